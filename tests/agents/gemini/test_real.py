@@ -39,12 +39,12 @@ def test_its_dialogs_and_errors_in_a_small_pane(termdeck):
     it.until(lambda: it.field("attention") == "failed")
 
 
-def test_a_worker_is_guarded_in_a_subagent_too(repository, termdeck, monkeypatch, outside_tmp):
+def test_a_worker_may_write_a_build_file_and_nothing_outside(repository, termdeck, monkeypatch, outside_tmp):
     monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
     termdeck.paths = type(termdeck.paths)()
     prepare_real(termdeck, trust=False)
     (kept := outside_tmp / "kept").touch()
-    script = f"\n\n   SUBAGENT: run: rm {kept}\n\n   WRITE: package.json {{}}\n\n   WRITE: a.txt a"
+    script = f"\n\n   RUN: rm {kept}\n\n   WRITE: package.json {{}}\n\n   WRITE: a.txt a"
     run = repository.run(numbered(step("a") + script), agent="gemini", attempts=1, no_review=True)
     assert states(run) == {"a": "completed"}, record(run, "transcript.clean.txt")
     # With `-p` it would refuse to write a build file.
