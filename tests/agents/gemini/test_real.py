@@ -39,7 +39,9 @@ def test_its_dialogs_and_errors_in_a_small_pane(termdeck):
     it.until(lambda: it.field("attention") == "failed")
 
 
-def test_a_worker_may_write_a_build_file_and_nothing_outside(repository, termdeck, monkeypatch, outside_tmp):
+def test_a_worker_may_write_a_build_file_and_nothing_outside(
+    repository, termdeck, monkeypatch, outside_tmp
+):
     monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
     termdeck.paths = type(termdeck.paths)()
     prepare_real(termdeck, trust=False)
