@@ -79,6 +79,8 @@ class Replies:
                 self._outcomes.pop(session.id, None)
                 return False
             reply, problem = await self._without_reply(session, prompt)
+        if not prompt.text:  # It has been erased since it was sent.
+            reply, problem = "", "its conversation was forgotten, and the reply with it"
         prompt.reply = reply
         self._deck.part(PromptQueue).mark(prompt, PromptStatus.FINISHED, problem)
         return True

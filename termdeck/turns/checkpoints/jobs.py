@@ -42,6 +42,12 @@ class CheckpointJobs:
         """The job that was just added."""
         return self._last[session]
 
+    async def finished(self, session: str) -> None:
+        while last := self._last.get(session):
+            await asyncio.wait([last])
+            if self._last.get(session) is last:  # It was cancelled before it began.
+                return
+
     async def run(self, root: Path, work: Callable[[Turns], T]) -> T:
         def opened() -> T:
             from termdeck.checkpoints.opening import history_at

@@ -73,6 +73,10 @@ class TurnCheckpoints:
         follower = self._followers.get(session.id)
         return str(follower.root) if follower and follower.root else session.record.cwd
 
+    async def settled(self, session: str) -> None:
+        """Wait until what is due for this session has been stored."""
+        await self._jobs.finished(session)
+
     @cached_property
     def _jobs(self) -> CheckpointJobs:
         from termdeck.turns.checkpoints.jobs import CheckpointJobs

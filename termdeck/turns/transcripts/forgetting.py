@@ -10,6 +10,7 @@ from termdeck.deck.snapshots import Snapshots
 from termdeck.store.conversation_history import note_switch
 from termdeck.store.quotes import Quotes, erase_quotes
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
+from termdeck.turns.checkpoints.service import TurnCheckpoints
 
 
 class ConversationHistory:
@@ -37,6 +38,8 @@ async def erase_in_server(deck: Deck, quotes: Quotes) -> None:
             deck.sessions.update(record, **vars(unquoted))
         if id not in quotes.spared and (session := deck.sessions.open.get(id)):
             await _wipe(deck, session)
+        # A checkpoint that is still being taken would store its prompt after the erasing.
+        await deck.part(TurnCheckpoints).settled(id)
     await deck.store.run(erase_quotes, quotes)
     deck.events.emit(CheckpointsChanged())
 

@@ -111,6 +111,18 @@ def test_its_label_task_and_tab_name_go_and_do_not_come_back_from_the_agents_log
     assert files_with(termdeck, WORD[3:]) == []
 
 
+def test_a_reply_that_is_read_after_the_forgetting_is_not_stored(termdeck):
+    install_fake(termdeck, QUICK)
+    session = start_agent(termdeck, "fake")
+    termdeck.call("prompt", session=session, text=f"HOLD: go\nSAY: {WORD}", once="key")
+    termdeck.await_state(session, "working")
+    until(lambda: termdeck.json("transcript", "list"))
+    termdeck.run("transcript", "forget", session)
+    (termdeck.folder / "go").touch()
+    again = termdeck.run("prompt", session, "x", "--once", "key", "--wait", status=1)
+    assert "was forgotten" in again.stderr and WORD not in again.stdout
+
+
 def test_a_backup_loses_what_waited_when_it_was_made(termdeck):
     install_fake(termdeck, QUICK)
     token = "ghp_" + "a1B2" * 9
