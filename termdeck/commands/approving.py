@@ -13,11 +13,13 @@ def calling_agent(context: Context) -> str:
     return caller.name if caller and (caller.is_agent or caller.record.worker) else ""
 
 
+def check_is_user(context: Context, why: str) -> None:
+    if caller := calling_agent(context):
+        raise TermdeckError(f"{caller} is an agent's pane, and {why}")
+
+
 def check_may_approve(context: Context) -> None:
-    caller = calling_agent(context)
     allowed = context.deck.settings[ApprovalSettings].from_agents
-    if caller and not (allowed and (context.link is None or context.link.may_approve)):
-        raise TermdeckError(
-            f"{caller} is an agent's pane, and approving is left to the user; "
-            "they can allow it with `approvals.from_agents` in the config"
-        )
+    if not (allowed and (context.link is None or context.link.may_approve)):
+        cure = "they can allow it with `approvals.from_agents` in the config"
+        check_is_user(context, f"approving is left to the user; {cure}")

@@ -87,6 +87,10 @@ class Link:
             LinkState.DOWN: f"the link to {name} is down ({self.problem})",
         }[self.state]
 
+    def check_up(self) -> None:
+        if self.refusal:
+            raise Unreachable(f"{self.refusal}; nothing was sent")
+
     def offers(self, command: str) -> bool:
         return bool(self.hello and command in self.hello.commands)
 

@@ -49,7 +49,6 @@ class Machines:
 
     async def reach(self, name: str, wake: bool = False) -> Replica:
         """Once its link is up. With `wake`, one that is down is tried again first."""
-        from termdeck.machines.calls import Unreachable
         from termdeck.machines.link import LinkState
 
         replica = self[name]
@@ -65,8 +64,7 @@ class Machines:
         with suppress(TimeoutError):
             async with asyncio.timeout(_CONNECTING_SECONDS):
                 await self._deck.events.until(is_settled, Changed)
-        if link.refusal:
-            raise Unreachable(f"{link.refusal}; nothing was sent")
+        link.check_up()
         return replica
 
     def link(self, machine: Machine, remembered: dict[str, Any] | None = None) -> Replica:

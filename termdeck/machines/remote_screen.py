@@ -66,8 +66,7 @@ class RemoteScreen:
         self._send(focused=gained)
 
     async def foreground(self, programs: Sequence[str] = ()) -> Foreground:
-        if self.refusal:
-            raise Unreachable(f"{self.refusal}; nothing was sent")
+        self._link.check_up()
         if not self._link.offers(_FOREGROUND):
             return Foreground(busy=f"{self._session.topic} may be busy")
         arguments = {"id": self._id, "program": list(programs)}

@@ -47,8 +47,7 @@ async def copy_files(
 
     for file, size in zip(files, sizes, strict=True):
         name = os.fsencode(os.path.basename(file)).decode(errors="replace")
-        if link.refusal:
-            raise Unreachable(f"{link.refusal}; nothing was sent")
+        link.check_up()
         call = link.open(
             Call("machine receive", {"name": name, "size": size}, Caller()), _REPLY_LIMIT
         )

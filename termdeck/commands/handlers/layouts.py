@@ -1,7 +1,7 @@
 import asyncio
 from pathlib import Path
 
-from termdeck.commands.approving import calling_agent
+from termdeck.commands.approving import calling_agent, check_is_user
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.resume import chosen_folder
 from termdeck.core.errors import TermdeckError
@@ -100,8 +100,7 @@ async def layout_show(context: Context, name: str | None, cwd: str | None) -> di
 async def layout_accept(
     context: Context, name: str | None, cwd: str | None, code: str | None
 ) -> str:
-    if caller := calling_agent(context):
-        raise TermdeckError(f"{caller} is an agent's pane, and only the user accepts a layout")
+    check_is_user(context, "only the user accepts a layout")
     chosen = await _chosen(context, name, cwd)
     file = chosen.file
     if not file.from_repository:

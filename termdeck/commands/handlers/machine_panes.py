@@ -3,6 +3,7 @@ import os
 from dataclasses import asdict
 
 from termdeck.commands.context import Context
+from termdeck.commands.handlers.machine_links import link_of
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.foreground_names import ForegroundNames
@@ -23,8 +24,7 @@ async def machine_foreground(context: Context, id: str, program: list[str]) -> d
 
 
 async def machine_colours(context: Context, colours: str) -> None:
-    if context.link is None:
-        raise UsageError("only another machine's server may call this")
+    link_of(context)
     context.deck.events.emit(ColoursAfar(decode_colours(colours)))
 
 

@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import suppress
 
-from termdeck.commands.approving import calling_agent
+from termdeck.commands.approving import check_is_user
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.machine import (
@@ -34,10 +34,7 @@ _PORTS = range(1, 65536)
 
 
 def _check_is_user(context: Context) -> None:
-    if agent := calling_agent(context):
-        raise TermdeckError(
-            f"{agent} is an agent's pane, and machines and their ports are left to the user"
-        )
+    check_is_user(context, "machines and their ports are left to the user")
 
 
 def _transport(context: Context, name: str) -> Transport:

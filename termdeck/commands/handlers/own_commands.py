@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from termdeck.agents.launch import Invocation, Launch
-from termdeck.commands.approving import calling_agent
+from termdeck.commands.approving import check_is_user
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
@@ -183,11 +183,8 @@ async def _in_pane(
 
 def _check_is_user(context: Context) -> None:
     """A popup takes the user's keys, and a line runs with the user's rights, such as approving."""
-    if caller := calling_agent(context):
-        raise TermdeckError(
-            f"{caller} is an agent's pane, and commands and popups are left to the user; "
-            "`termdeck new` starts a program"
-        )
+    cure = "`termdeck new` starts a program"
+    check_is_user(context, f"commands and popups are left to the user; {cure}")
 
 
 def _subject(context: Context, named: str | None) -> Session | None:

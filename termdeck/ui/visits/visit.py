@@ -67,8 +67,7 @@ class Visit:
         self.session = None if isinstance(where, str) else where
         self.machine = where if isinstance(where, str) else where.machine
         self._replica = client.deck.part(Machines)[self.machine]
-        if refusal := self._replica.link.refusal:
-            raise Unreachable(f"{refusal}; nothing was sent")
+        self._replica.link.check_up()
         self.busy = ""
         self._layers = {name: GuestView(client, self, name) for name in _LAYERS}
         self._shown: set[LayerName] = set()
