@@ -85,6 +85,10 @@ def test_each_notice_comes_once_whatever_the_link_and_the_servers_do(termdeck, n
             submit(lab, agent, prompt)
             await_request(lab, agent)
         lab.call("deny", request=four)
+        # A turn that ends long after its denial is news of its own, unless a key has made it seen.
+        lab.await_state(four, "idle")
+        lab.call("send", session=four, key=["ctrl+u"])
+        until(lambda: not lab.session(four)["unseen"])
         lab.run("server", "restart")
         termdeck.run("server", "restart")
         lab.plug_in()
