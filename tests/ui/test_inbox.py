@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from termdeck.config.sections.inbox import InboxSettings
@@ -125,9 +127,9 @@ def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck):
     deck.prefix("a")
     deck.see("nothing waits")
     submit(termdeck, "one", "RUN: touch unseen")
-    deck.until(
-        lambda: deck.type("y") or "only just appeared" in deck.text or any(decisions(termdeck))
-    )
+    # The key that follows a refused one counts as held, and its message takes the other's place.
+    refused = re.compile("only just appeared|was held or pressed twice")
+    deck.until(lambda: deck.type("y") or refused.search(deck.text) or any(decisions(termdeck)))
     (signal,) = [one for one in termdeck.call("signals") if one["kind"] == "approval"]
     settling = InboxSettings().settle_seconds
     assert settling > 0
