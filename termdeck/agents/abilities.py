@@ -1,11 +1,11 @@
 """What termdeck can do with an agent, as its profile shows. The conformance suite tries each."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from termdeck import __version__
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.profile import Profile
+from termdeck.core.dataclass import dataclass
 from termdeck.core.permissions import MODES
 
 

@@ -6,10 +6,10 @@ An agent that has one defines `CHANNEL` in the `channel.py` of its folder.
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from termdeck.agents.folders import agent_declaring, agent_module, agents_with
+from termdeck.core.dataclass import dataclass
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -7,7 +7,7 @@ Where it is not sure that the next process gets no wider a mode, there is an obs
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.folders import agent_module, built_in_tables
@@ -18,6 +18,7 @@ from termdeck.agents.logs.formats import log_format
 from termdeck.agents.logs.jsonl import opened
 from termdeck.agents.profile import PermissionMode, Profile
 from termdeck.agents.view import ScreenView
+from termdeck.core.dataclass import dataclass
 
 MODE_HIDDEN = "its permission mode is not on the screen; make its pane larger"
 _MODEL_OPTIONS = ("--model=", "-m=")

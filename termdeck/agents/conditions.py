@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any
 
 from termdeck.agents.view import ScreenView
 from termdeck.config.schema import canonical, setting
+from termdeck.core.dataclass import dataclass
 
 Pattern = re.Pattern[str]
 

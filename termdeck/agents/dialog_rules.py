@@ -1,11 +1,11 @@
 """What a profile says of an agent's dialogs: how to read each one, and how to answer it."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.conditions import NEEDS_A_TEST, Pattern, ScreenCondition
 from termdeck.agents.rules import Keys, check_keys
 from termdeck.config.schema import ConfigError, required, setting
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.dialog_rules import DialogReply, DialogRule
 from termdeck.agents.profile import Profile
 from termdeck.agents.request import LEAVE_EMPTY, Request
 from termdeck.agents.view import ScreenView, squashed, without_margin
+from termdeck.core.dataclass import dataclass
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"

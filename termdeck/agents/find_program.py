@@ -5,9 +5,9 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from termdeck.agents.profile import Profile
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 
 _INSTALL_FOLDERS = (

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import LEAVE_EMPTY, Request
 from termdeck.core.answer import Answer
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 

@@ -3,11 +3,11 @@
 import re
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from termdeck.agents.channel import channel_of
 from termdeck.agents.folders import agent_module
 from termdeck.agents.profile import PermissionMode, Profile, Words
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.paths import Paths
 

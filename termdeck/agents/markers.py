@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.signal import SignalKind
 
 KINDS = {

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import psutil
 
@@ -12,6 +11,7 @@ from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.formats import log_format
 from termdeck.agents.profile import Profile
 from termdeck.agents.recognise import held_conversations, is_daemon, program_names
+from termdeck.core.dataclass import dataclass
 
 _FORKS = {"fork", "--fork", "--fork-session"}
 

@@ -1,7 +1,6 @@
 """What termdeck knows about one agent. It comes from `NAME/profile.toml` and the config."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.conditions import Pattern, ScreenCondition, check_condition
@@ -10,6 +9,7 @@ from termdeck.agents.folders import AgentModule, agents_with
 from termdeck.agents.rules import BoxRule, CommandRules, Keys, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
+from termdeck.core.dataclass import dataclass
 from termdeck.core.permissions import PERMISSIONS
 
 Words = tuple[str, ...]

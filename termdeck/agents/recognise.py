@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 import psutil
 
@@ -13,6 +12,7 @@ from termdeck.agents.logs.base import CLOCK_SLACK, Env, Log, LogFormat
 from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import squashed
+from termdeck.core.dataclass import dataclass
 
 _INTERPRETER = re.compile(r"(?i)node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
 _JAVASCRIPT = re.compile(r"node(js)?|bun|deno")

@@ -1,8 +1,9 @@
 """What an agent asks of the user, wherever that was learnt."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.signal import Particulars, SignalKind, Takes
 
 APPROVAL_WITH_REASON = (Takes.APPROVAL, Takes.DENIAL, Takes.REASON)

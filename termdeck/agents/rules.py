@@ -1,11 +1,11 @@
 """What a profile says of an agent's screen. Patterns see its rows, right-trimmed and joined."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.conditions import NEEDS_A_TEST, Pattern, ScreenCondition
 from termdeck.config.schema import ConfigError, required, setting
+from termdeck.core.dataclass import dataclass
 from termdeck.core.keys import normalise_key
 
 Keys = tuple[str, ...]

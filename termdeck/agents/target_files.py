@@ -3,11 +3,12 @@
 All of this reads files, so call it from a thread.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
 from termdeck.agents.request import Request
+from termdeck.core.dataclass import dataclass
 from termdeck.core.decoding import NotText, decode
 
 _MOST_BYTES_COMPARED = 1 << 20

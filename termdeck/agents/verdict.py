@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.dialogs import Dialog, find_dialog, find_yes_no
 from termdeck.agents.input_box import draft_in
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import ScreenView
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.terminal.effects import ProgramReport
 

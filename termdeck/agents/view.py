@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.rows import Row
 from termdeck.terminal.style import erased

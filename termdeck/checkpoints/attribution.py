@@ -5,7 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.writes import LoggedWrites, logged_writes
@@ -18,6 +18,7 @@ from termdeck.checkpoints.snapshot import FileEntry, Snapshot
 from termdeck.checkpoints.trail import stages
 from termdeck.checkpoints.undo import merged_entry
 from termdeck.core.checkpoint import Stint, Trail
+from termdeck.core.dataclass import dataclass
 from termdeck.core.hunks import changed_spans, git_lines
 
 _LOG_PAUSES = (0.1, 0.2, 0.4)

@@ -1,12 +1,13 @@
 """What differs between two snapshots."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from termdeck.checkpoints.head import HEAD_PATH
 from termdeck.checkpoints.ignores import ignored_then
 from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
 from termdeck.checkpoints.snapshot import FileEntry, Manifest, Snapshot, WhyLeftOut, entries
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import split_records
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.agents.logs.writes import LoggedWrites, Write
 from termdeck.checkpoints.head import HEAD_PATH
 from termdeck.core.checkpoint import Span, Stint
+from termdeck.core.dataclass import dataclass
 
 TICK_SECONDS = 0.012
 """A file's time may be this much earlier than the clock's."""

@@ -1,7 +1,6 @@
 """What changed: in one turn, between checkpoints, up to now, or since the user last looked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from termdeck.checkpoints.changes import Change, compare, compare_all
 from termdeck.checkpoints.credits import credits_of, own_changes
@@ -11,6 +10,7 @@ from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.patch import patch
 from termdeck.checkpoints.snapshot import Snapshot
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ import stat
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from termdeck.checkpoints.errors import WorkspaceSkipped
 from termdeck.checkpoints.ignores import ignored, read_rules
 from termdeck.checkpoints.relative import child, parent
 from termdeck.checkpoints.snapshot import WhyLeftOut
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git
 
 SETTLING_NS = 2_100_000_000

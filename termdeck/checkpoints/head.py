@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git
 
 HEAD_PATH = ".git/HEAD"

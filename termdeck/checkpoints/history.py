@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change, compare
@@ -18,6 +18,7 @@ from termdeck.checkpoints.scan import ScanRequest
 from termdeck.checkpoints.scan_process import take_snapshot
 from termdeck.checkpoints.snapshot import Snapshot, load_snapshot
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position, Skip
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import nearest, one_line

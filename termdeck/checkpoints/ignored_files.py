@@ -9,7 +9,7 @@ import re
 import stat
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatchcase
 
 from termdeck.agents.folders import own_file_patterns
@@ -19,6 +19,7 @@ from termdeck.checkpoints.limits import MEBIBYTE
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import child, parent
 from termdeck.checkpoints.snapshot import SYMLINK, FileEntry, WhyLeftOut
+from termdeck.core.dataclass import dataclass
 
 FOLDER_ENTRIES = 2000
 """An ignored folder that holds more is left out whole."""

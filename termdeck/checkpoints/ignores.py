@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
 from xdg_base_dirs import xdg_config_home
@@ -12,6 +11,7 @@ from termdeck.agents.folders import own_file_patterns
 from termdeck.checkpoints.head import Head, repository_git
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git, GitError, join_records, split_records
 
 

@@ -5,11 +5,12 @@ import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.checkpoints.folders import KnownFolders
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 from termdeck.workspace.git import Git, GitError, join_records, split_records
 

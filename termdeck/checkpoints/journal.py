@@ -1,13 +1,13 @@
 """The record of a revert in progress, from which it is taken back if it stops halfway."""
 
 import json
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import FileEntry
 from termdeck.checkpoints.steps import FileStep, FolderStep, RevertSteps
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 
 

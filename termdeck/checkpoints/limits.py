@@ -1,8 +1,7 @@
 """How much is copied, shown and kept."""
 
-from dataclasses import dataclass
-
 from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.dataclass import dataclass
 
 MEBIBYTE = 1024 * 1024
 

@@ -4,12 +4,12 @@ import hashlib
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.limits import MEBIBYTE
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 from termdeck.core.paths import Paths, private_folder
 from termdeck.workspace.git import Git

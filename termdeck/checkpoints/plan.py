@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change
@@ -12,6 +12,7 @@ from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import child, is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Manifest, WhyLeftOut
 from termdeck.checkpoints.steps import FileStep, FolderStep, RevertSteps
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

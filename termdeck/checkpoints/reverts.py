@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from termdeck.checkpoints.taken_back import RevertKind, taken_back
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.wanted import RevertRequest, later_turns, work_out
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 
 

@@ -7,7 +7,7 @@ program can set, tells on which side of the prompt its last change lies.
 import os
 import stat
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +24,7 @@ from termdeck.checkpoints.snapshot import (
     entries,
     save_snapshot,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import join_records
 
 T = TypeVar("T")

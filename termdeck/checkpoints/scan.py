@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.checkpoints.errors import WorkspaceSkipped
 from termdeck.checkpoints.folders import (
@@ -31,6 +31,7 @@ from termdeck.checkpoints.limits import CheckpointLimits, size_text
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Snapshot, WhyLeftOut, entries, save_snapshot
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 from termdeck.workspace.git import GitError, split_records
 

@@ -5,7 +5,7 @@ import json
 import os
 import stat
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from termdeck.checkpoints.head import Head
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import lineage
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import split_records
 
 SYMLINK = stat.S_IFLNK

@@ -1,9 +1,9 @@
 """What a revert does to the workspace, as plain data."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from termdeck.checkpoints.snapshot import FileEntry
+from termdeck.core.dataclass import dataclass
 
 
 class FileStep(NamedTuple):

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.checkpoints.attribution import attribute
 from termdeck.checkpoints.changes import Change, compare_all
@@ -25,6 +25,7 @@ from termdeck.core.checkpoint import (
     Stint,
     Trail,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
 from termdeck.store.checkpoints import stored_turns

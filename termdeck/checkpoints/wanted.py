@@ -1,7 +1,7 @@
 """Work out what a revert or an undo should change, and what it should leave and name."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.checkpoints.changes import Change, compare, compare_all
 from termdeck.checkpoints.credits import Author, credits_of, own_changes
@@ -20,6 +20,7 @@ from termdeck.checkpoints.snapshot import Snapshot, WhyLeftOut, entries
 from termdeck.checkpoints.taken_back import RevertKind, taken_back
 from termdeck.checkpoints.undo import carry_forward, database_of, keeping_databases_whole
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 
 

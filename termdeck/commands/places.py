@@ -1,10 +1,10 @@
 """The workspace that a `file` or `git` command means."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.commands.context import Context
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.lookup import find_record
 from termdeck.store.sessions import load_sessions

@@ -1,7 +1,7 @@
 """Which key does what. Each module in `keymaps/` lists its `MODES`; `[keys.MODE]` rebinds them."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from termdeck.config.schema import (
     setting,
     unknown,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.core.discovery import modules_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.keys import KEY_NAMES_ADVICE, normalise_key

@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from termdeck.config.dotted import Key, leaves, nested, plain, plain_key, split_
 from termdeck.config.files import naming, parse_toml, read_text, with_line
 from termdeck.config.schema import ConfigError, ConfigProblem, Table, canonical, twice
 from termdeck.core import overrides
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.store.settings import stored_settings

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from termdeck.config.keymap import OwnAction
 from termdeck.config.schema import required, setting
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 
 CommandPlace = Literal["popup", "split", "tab", "background"]

@@ -1,8 +1,7 @@
 """The settings of one project."""
 
-from dataclasses import dataclass
-
 from termdeck.config.schema import setting
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

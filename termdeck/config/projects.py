@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.config.dotted import Key, kind_at, plain, spelled, written
@@ -10,6 +9,7 @@ from termdeck.config.layers import DATABASE, Layer, file_layer, merged, with_sou
 from termdeck.config.project import ProjectSettings
 from termdeck.config.schema import ConfigProblems, Table, build, canonical, convert, refusal
 from termdeck.config.settings import Settings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.overrides import PROJECT_CONFIG_FILE
 from termdeck.core.project import Project
 

@@ -7,7 +7,6 @@ file; "" takes the keys that stand before any table.
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from termdeck.config.dotted import Key, kind_at, typed
@@ -23,6 +22,7 @@ from termdeck.config.schema import (
     unknown,
 )
 from termdeck.config.sections.general import General
+from termdeck.core.dataclass import dataclass
 from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths
 

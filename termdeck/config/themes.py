@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from itertools import pairwise
 from pathlib import Path
 
 from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import ConfigError, Table, as_table, build, canonical, setting, unknown
+from termdeck.core.dataclass import dataclass
 from termdeck.core.overrides import user_overrides
 from termdeck.core.paths import Paths
 from termdeck.core.text import name_advice, nearest, one_line

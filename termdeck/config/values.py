@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from termdeck.config.dotted import Key, leaves, plain_key
@@ -11,6 +10,7 @@ from termdeck.config.layers import DEFAULT, Layer, sources
 from termdeck.config.projects import checked
 from termdeck.config.schema import written_name
 from termdeck.config.settings import Settings
+from termdeck.core.dataclass import dataclass
 
 PROJECT = "project"
 """Begins the keys of the current folder's project."""

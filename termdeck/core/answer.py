@@ -1,9 +1,9 @@
 """An answer to a request, and how it is read from what the user gave."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.signal import Signal, SignalKind, Takes
 

@@ -4,9 +4,11 @@ Times are seconds since the epoch, and 0 when unknown. Text is as the agent wrot
 characters included: whoever shows it makes it safe.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
+
+from termdeck.core.dataclass import dataclass
 
 
 class EntryKind(StrEnum):

@@ -1,7 +1,8 @@
 """Which words have to go when a conversation is forgotten."""
 
 import math
-from dataclasses import dataclass
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

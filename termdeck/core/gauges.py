@@ -1,8 +1,8 @@
 """What an agent tells of the room that it has left: in its context, and in its account's plan."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import Bill
 
 _UNITS = (("d", 1440), ("h", 60), ("m", 1))

@@ -1,9 +1,11 @@
 """What is stored about a project, and about a worktree that termdeck made."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

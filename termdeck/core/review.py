@@ -1,9 +1,9 @@
 """A comment on some lines of a diff, and how those lines are found again after they have moved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import visible
 
 _LONGEST_QUOTED = 400

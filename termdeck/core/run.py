@@ -1,8 +1,9 @@
 """What is stored about one execution of a plan: its steps, their attempts, and the evidence."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import Spending, total_spending
 
 

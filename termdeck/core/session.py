@@ -1,8 +1,10 @@
 """What is stored about a session."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from enum import StrEnum
+
+from termdeck.core.dataclass import dataclass
 
 HELPER_NAME = "termdeck"
 """The `$0` of each shell line that termdeck runs for the user, so that the next server can tell.

@@ -1,9 +1,10 @@
 """Something that a session reported."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import MASK, masked
 
 ID_PREFIX = "sig-"

@@ -1,7 +1,9 @@
 """Tokens and dollars, and how they are put in words. An unknown cost is never shown as zero."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(kw_only=True)

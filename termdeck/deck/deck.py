@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from termdeck.agents.catalogue import Profiles, load_profiles
 from termdeck.config.settings import Settings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.deck.events import Changed, Events
 from termdeck.deck.session import Session

@@ -1,7 +1,8 @@
 """What is known of a session beyond its record. It is plain memory, so drawing may read it."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from termdeck.core.dataclass import dataclass
 
 
 class Attention(StrEnum):

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from pathlib import Path
 
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
 from termdeck.deck.deck import Deck

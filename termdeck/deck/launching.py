@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.agents.find_program import locate
 from termdeck.agents.launch import Launch, eased, invocation, names_data_folder
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import check_mode_holds
 from termdeck.config.sections.general import General
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.login_shell import as_login_shell

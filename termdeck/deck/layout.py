@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
+
+from termdeck.core.dataclass import dataclass
 
 Side = Literal["right", "down"]
 Direction = Literal["left", "right", "up", "down"]

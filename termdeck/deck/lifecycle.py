@@ -11,13 +11,14 @@ import os
 import secrets
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import SHELL, Profile
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image, SessionRecord, State

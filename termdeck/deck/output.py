@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed

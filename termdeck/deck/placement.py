@@ -1,7 +1,6 @@
 """Give a session a pane."""
 
-from dataclasses import dataclass
-
+from termdeck.core.dataclass import dataclass
 from termdeck.deck import layout
 from termdeck.deck.deck import Deck
 from termdeck.deck.layout import Side

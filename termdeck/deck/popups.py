@@ -12,13 +12,14 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from typing import Literal
 
 from termdeck.agents.find_program import locate
 from termdeck.agents.profile import SHELL
 from termdeck.config.own_commands import action_of
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord
 from termdeck.core.text import one_line

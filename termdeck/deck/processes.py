@@ -6,11 +6,11 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import psutil
 
 from termdeck.agents.recognise import is_daemon
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.deck.environment import SESSION_VARIABLE
 

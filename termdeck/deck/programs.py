@@ -3,9 +3,10 @@
 import asyncio
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import Unresponsive
 from termdeck.deck import lifecycle, sleeping
 from termdeck.deck.deck import Deck

@@ -3,10 +3,10 @@
 import asyncio
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.daemon import python_module
+from termdeck.core.dataclass import dataclass
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments

@@ -1,9 +1,9 @@
 """What the deck may ask of a session on another machine. `termdeck/machines/` provides it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.events import UserInput
 
 

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
 from termdeck.agents.rerun_command import without_folder
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line

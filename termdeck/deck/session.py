@@ -3,10 +3,10 @@
 import asyncio
 import os
 import time
-from dataclasses import dataclass
 from enum import StrEnum
 
 from termdeck.agents.profile import Profile
+from termdeck.core.dataclass import dataclass
 from termdeck.core.machine import qualified
 from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State, UsageLimit
 from termdeck.core.text import one_line

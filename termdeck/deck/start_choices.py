@@ -3,12 +3,13 @@
 import asyncio
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from termdeck.agents.profile import SHELL
 from termdeck.agents.readiness import agent_problems
 from termdeck.config.sections.general import General
+from termdeck.core.dataclass import dataclass
 from termdeck.core.project import project_holding
 from termdeck.deck.deck import Deck
 from termdeck.deck.habits import KnownProject, known_projects

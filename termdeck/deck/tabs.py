@@ -1,9 +1,10 @@
 """The tabs, which all clients share, and where each client is looking."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck import layout
 from termdeck.deck.layout import Node, Rect, Side, Split

@@ -1,8 +1,8 @@
 """A turn: all that an agent does for one prompt, with its requests and its subagents' work."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.session import Session
 
 _SIGNALLED = 128

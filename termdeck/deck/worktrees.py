@@ -4,9 +4,9 @@ import asyncio
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for

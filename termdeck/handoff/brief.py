@@ -1,9 +1,10 @@
 """Write the first prompt of an agent that takes over, within a size. No model is asked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from termdeck.core.conversation import ToolCall
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line, visible
 

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.agents.profile import SHELL
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck

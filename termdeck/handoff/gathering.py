@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.writes import named_in
@@ -12,6 +12,7 @@ from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import CheckpointKind
 from termdeck.core.conversation import Conversation, Entry, EntryKind, ToolCall, ToolStatus
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import SessionRecord

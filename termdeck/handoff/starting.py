@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.catalogue import profile_named
 from termdeck.agents.find_program import locate
 from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import missing_requirement
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.permissions import MODES
 from termdeck.core.session import NO_FALLBACK, HandedFrom, SessionRecord

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 
 from termdeck.config.sections.notifications import NotificationSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import EndReason, State
 from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.core.text import one_line

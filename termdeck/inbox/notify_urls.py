@@ -3,10 +3,11 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from subprocess import DEVNULL, PIPE
 
 from termdeck.core.daemon import python_module
+from termdeck.core.dataclass import dataclass
 
 LIMIT_SECONDS = 10
 

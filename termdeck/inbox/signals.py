@@ -5,9 +5,10 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.core.answer import Answer
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.signal import ID_PREFIX, TEXTS, USUALLY_TAKES, Signal, SignalKind, is_abridged
 from termdeck.deck.deck import Deck

@@ -5,12 +5,13 @@ import itertools
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Protocol
 
 from termdeck.core import wire
 from termdeck.core.control import SocketWait
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, Unresponsive
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect

@@ -1,7 +1,9 @@
 """What the server tells the keeper about a program to start."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

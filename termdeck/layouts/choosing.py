@@ -4,9 +4,9 @@ import asyncio
 import os
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects

@@ -4,12 +4,13 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import tomlkit
 
 from termdeck.config.schema import required, setting
+from termdeck.core.dataclass import dataclass
 from termdeck.deck import layout
 from termdeck.deck.layout import Arrangement, Node, Side, Split
 

@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.config.files import build_text, naming, read_text
 from termdeck.config.schema import unknown
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line

@@ -6,7 +6,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.agents.catalogue import Profiles, profile_running
@@ -15,6 +14,7 @@ from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import SHELL, Profile
 from termdeck.config.files import naming, with_line
 from termdeck.config.schema import ConfigError, ConfigProblems, refusal, unknown
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import MASK
 from termdeck.core.text import name_advice, one_line

@@ -1,8 +1,9 @@
 """Tell other machines the colours of the user's terminal, for their programs to ask about."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.deck.session import Session
 from termdeck.terminal.colours import OuterColours

@@ -1,7 +1,6 @@
 """Find termdeck on another machine, and say what to do if none will serve."""
 
-from dataclasses import dataclass
-
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.machines.scripts import ScriptCutOff, run_script

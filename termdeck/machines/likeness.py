@@ -1,11 +1,11 @@
 """All that another machine is told of a session, apart from its screen."""
 
 import os
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import EndReason, State
 from termdeck.deck.deck import Deck
 from termdeck.deck.facts import AtReset, Attention

@@ -5,12 +5,13 @@ On the control stream, the far end begins with a `Hello`. Each `ping` is answere
 and `cancel`, and is answered by any number of `Reply`, of which the last has a result or an error.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.project import CheckoutPrints
 from termdeck.core.wire import WireError
 

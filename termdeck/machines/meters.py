@@ -1,11 +1,12 @@
 """What a machine tells of its spending today, and of its accounts' usage windows."""
 
 import time
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from typing import Annotated, Any
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import UsageWindow
 from termdeck.core.spending import LedgerSum
 from termdeck.core.text import one_line

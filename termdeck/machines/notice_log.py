@@ -8,11 +8,12 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from typing import Annotated, Any
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
 from termdeck.inbox.notifications import UserNotice

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed

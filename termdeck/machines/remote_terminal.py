@@ -2,12 +2,13 @@
 
 import marshal
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.wire import WireError
 from termdeck.machines.messages import Count, Side, checked, understood
 from termdeck.machines.rows import decode_row

@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientDetached
 from termdeck.deck.session import Effected, ScreenChanged, Session

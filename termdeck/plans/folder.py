@@ -1,8 +1,8 @@
 """Where a run keeps its files. None of them is in the user's repository."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.run import Attempt, StepRun
 

@@ -1,9 +1,11 @@
 """A plan as data: what the parser makes, and what a run stores and works through."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+from termdeck.core.dataclass import dataclass
 
 Dialect = Literal[
     "prd",

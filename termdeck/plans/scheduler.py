@@ -2,8 +2,9 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Run, RunOptions, RunStatus, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 

@@ -5,9 +5,10 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.config.sections.prompts import PromptSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck

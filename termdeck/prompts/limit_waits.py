@@ -7,11 +7,12 @@ dropped when the user moves on: by a prompt of their own, another conversation, 
 import asyncio
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from termdeck.agents.view import view_of
 from termdeck.config.sections.limits import LimitSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State, UsageLimit
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed, Message

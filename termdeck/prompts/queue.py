@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import visible

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.review import LineAnchor, ReviewComment
 from termdeck.deck.deck import Deck

@@ -5,8 +5,8 @@ screen misses nothing, but wraps lines, scrolls, and shows a long paste as a lab
 """
 
 import re
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import InputDecoder
 

@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from termdeck.agents.logs.fields import string
+from termdeck.core.dataclass import dataclass
 from termdeck.core.shell import UnreadableCommand, simple_commands
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.guardrails.commands import is_granted

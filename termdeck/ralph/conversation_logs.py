@@ -7,12 +7,12 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.agents.logs.base import Log
 from termdeck.agents.logs.jsonl import first_record
 from termdeck.agents.ralph.logs import logs_in
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line

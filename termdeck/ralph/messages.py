@@ -1,11 +1,12 @@
 """A conversation as the model sees it, whichever API carries it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
 from termdeck.core.conversation import ToolStatus, Usage
+from termdeck.core.dataclass import dataclass
 
 _CHARACTERS_PER_TOKEN = 4
 

@@ -1,8 +1,8 @@
 """Look at the workspace: its files, its git status and its AGENTS.md."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import plural

@@ -1,7 +1,8 @@
 """What the command line asks for."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from termdeck.core.dataclass import dataclass
 
 Permission = Literal["default", "ask", "edits", "read-only", "full"]
 

@@ -1,8 +1,8 @@
 """The ways in which work on a prompt ends, and their exit statuses."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 
 

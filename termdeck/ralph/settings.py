@@ -6,7 +6,6 @@ The last comes with a repository, so a setting that loosens a guardrail needs th
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from termdeck.config.schema import Table, build, canonical
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.config.sections.ralph import OWN_FILE, RalphSettings
 from termdeck.config.settings import load_settings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 

@@ -1,9 +1,9 @@
 """What ralph needs of whoever it works for: somewhere to report, and maybe someone to ask."""
 
-from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from termdeck.agents.request import Request
+from termdeck.core.dataclass import dataclass
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.outcomes import PromptEnd

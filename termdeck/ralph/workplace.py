@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.guard.judge import policy_refusal, refusal
 from termdeck.agents.guard.policy import forbids_call
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.sections.ralph import RalphSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
 from termdeck.ralph.options import RalphOptions

@@ -5,7 +5,7 @@ import os
 import time
 from base64 import b64encode
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +17,7 @@ from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
 from termdeck.commands.routing import OUTPUT
 from termdeck.core import wire
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.environment import follow_ssh_agent
 from termdeck.deck.events import StopAsked

@@ -2,11 +2,11 @@
 
 import math
 import time
-from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 
 from termdeck.agents.view import view_of
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, State
 from termdeck.deck import lifecycle, sleeping

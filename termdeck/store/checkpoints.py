@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from termdeck.core.checkpoint import (
     Skip,
     Trail,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.store.database import Database, explained, writing
 
 

@@ -1,11 +1,12 @@
 """The ledger: what each program spent on each day. Removing a run or a session leaves it alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import peewee
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import LedgerSum, Spending, total_spending
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, explained, writing

@@ -1,11 +1,12 @@
 """Stored prompts: those that wait, and the latest of those that were sent."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from enum import StrEnum
 
 import peewee
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.secrets import masked
 from termdeck.store.database import Database, explained, writing

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked

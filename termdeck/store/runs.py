@@ -4,11 +4,12 @@ import dataclasses
 import types
 import typing
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import peewee
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Decision, Run, RunStatus, StepRun
 from termdeck.core.secrets import masked, masked_json
 from termdeck.store.database import Database, explained, writing

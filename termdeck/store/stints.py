@@ -1,10 +1,11 @@
 """Which conversations the sessions have had open, and when. No two stints of one overlap."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 
 import peewee
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import Bill
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField

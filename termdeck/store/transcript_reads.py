@@ -1,10 +1,10 @@
 """Read conversations and entries out of the transcript database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.core.conversation import Conversation, Entry, Turn
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, explained
 from termdeck.store.transcript_schema import (

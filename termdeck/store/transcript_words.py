@@ -7,10 +7,10 @@ The index keeps no text, so an entry is removed by giving its words again. A cha
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from termdeck.core.conversation import Entry
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.store.transcript_schema import storable
 

@@ -4,9 +4,10 @@ import json
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolCall, ToolStatus
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_reads import rows

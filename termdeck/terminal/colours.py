@@ -1,9 +1,11 @@
 """Colours, and their nearest match on a terminal that has fewer."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 
 from pyte.graphics import FG_BG_256
+
+from termdeck.core.dataclass import dataclass
 
 Rgb = tuple[int, int, int]
 Colour = int | Rgb

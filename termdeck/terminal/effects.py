@@ -1,7 +1,8 @@
 """What a program's output asks for, besides changing the screen."""
 
 from collections import Counter
-from dataclasses import dataclass
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

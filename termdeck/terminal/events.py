@@ -1,7 +1,9 @@
 """What the user's terminal sends."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from termdeck.core.dataclass import dataclass
 
 MouseAction = Literal["press", "release", "drag", "move", "scroll"]
 ColourSlot = Literal["foreground", "background", "cursor"] | int

@@ -1,13 +1,14 @@
 """A pane's screen: the grid with its modes, character sets and second screen."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyte import charsets, graphics
 from pyte.screens import Char, Cursor, StaticDefaultDict
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.terminal import modes, style
 from termdeck.terminal.colours import Colour, OuterColours

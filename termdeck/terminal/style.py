@@ -6,9 +6,10 @@ same for ever, and a million colours are freed with the rows that used them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.colours import Colour, Depth, colour_sgr
 
 BOLD, DIM, ITALIC, BLINK, REVERSE, HIDDEN, STRIKE, OVERLINE = 1, 2, 3, 5, 7, 8, 9, 53

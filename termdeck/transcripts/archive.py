@@ -5,11 +5,12 @@ Everything here blocks.
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.core.conversation import Conversation
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.locks import is_locked
 from termdeck.core.lookup import NoSuchSession, find_record

@@ -7,7 +7,9 @@ as one column.
 
 import codecs
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from termdeck.core.dataclass import dataclass
 
 EDITABLE_LINES = 100
 LONGEST_LINE = 1 << 16

@@ -7,9 +7,10 @@ work: the server leaves those to another process (see `follower`).
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.core.conversation import Conversation, Entry, EntryKind, Turn
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord

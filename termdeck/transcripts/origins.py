@@ -1,12 +1,12 @@
 """Where each transcript comes from: a session's conversation, its output, or neither."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.profile import SHELL, Profile
 from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.core.conversation import Conversation
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import SessionRecord
 from termdeck.transcripts.sources import AgentLog, Home, Scope, SessionOutput, Source, log_env
 

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from termdeck.agents.logs.base import Batch, Log
 from termdeck.agents.logs.formats import LOG_FORMATS, log_format
 from termdeck.core.conversation import Details, Rewind
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.store import transcript_revising as revising

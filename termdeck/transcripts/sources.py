@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from termdeck.agents.logs.formats import LOG_VARIABLES
+from termdeck.core.dataclass import dataclass
 
 OUTPUT_CAP = 16 << 20
 TOTAL_CAP = 2 << 30

@@ -10,11 +10,12 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from termdeck.config.own_commands import EventHook
 from termdeck.config.sections.general import General
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import masked
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line, plural

@@ -2,9 +2,10 @@
 
 import time
 from collections import deque
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.signal import Signal
 from termdeck.deck.deck import Deck

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from termdeck.core.child_process import run_in_child
 from termdeck.core.conversation import Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.spending import Spending
 

@@ -10,9 +10,10 @@ import asyncio
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked

@@ -4,11 +4,11 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.environment import SESSION_VARIABLE
 
 

@@ -6,10 +6,11 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
 from termdeck.config.sections.usage import UsageSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse
 from termdeck.core.spending import Spending, total_spending
 from termdeck.deck.deck import Deck

@@ -1,9 +1,10 @@
 """How a module in `features/` adds to the deck. Import views where they are opened."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.discovery import modules_of
 from termdeck.ui.client import Client
 from termdeck.ui.panel import Panel

@@ -1,9 +1,10 @@
 """One list in the sidebar."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 
+from termdeck.core.dataclass import dataclass
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line

@@ -8,10 +8,11 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.session import Effected, RemoteEffected, Session
 from termdeck.terminal.effects import KeyAnswer
 from termdeck.terminal.events import InputEvent, Key, Paste

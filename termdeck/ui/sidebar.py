@@ -4,10 +4,10 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 
 from termdeck.config.sections.sidebar import SidebarSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client

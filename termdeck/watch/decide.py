@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from termdeck.agents.channel import ChannelState, Offer
@@ -14,6 +14,7 @@ from termdeck.agents.profile import Profile
 from termdeck.agents.request import Request, plan_title
 from termdeck.agents.verdict import Verdict
 from termdeck.agents.view import squashed
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
 from termdeck.deck.resume import RESTARTED, WOKEN

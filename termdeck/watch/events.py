@@ -1,7 +1,6 @@
 """What the watch tells the layers above it. The events of turns are in `deck/turn_events.py`."""
 
-from dataclasses import dataclass
-
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.session import Session
 
 

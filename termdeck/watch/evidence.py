@@ -1,6 +1,6 @@
 """What goes into a decision, and what comes out. All times are by `time.monotonic`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -9,6 +9,7 @@ from termdeck.agents.dialogs import Dialog
 from termdeck.agents.profile import Profile
 from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.terminal.effects import ProgramReport
 

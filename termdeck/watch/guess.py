@@ -4,9 +4,8 @@ A prompt is typed into an agent that is `idle`, so that takes the strongest evid
 rests at a prompt, and nothing speaks of a menu or of work. What stays in doubt is `unknown`.
 """
 
-from dataclasses import dataclass
-
 from termdeck.agents.verdict import Verdict
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 
 

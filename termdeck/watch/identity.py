@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job

@@ -5,7 +5,6 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -19,6 +18,7 @@ from termdeck.agents.markers import (
     plain_text,
 )
 from termdeck.core.answer import Answer
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind, is_abridged, recorded_text
 from termdeck.deck.deck import Deck

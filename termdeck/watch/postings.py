@@ -6,12 +6,13 @@ changes, it is replaced by a new signal, so that nobody approves a diff that is 
 
 import asyncio
 import time
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from functools import partial
 
 from termdeck.agents.request import Request
 from termdeck.agents.target_files import Targets, after_change, read_targets
 from termdeck.core.answer import Answer
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Particulars, Signal, recorded_text
 from termdeck.deck.events import Changed

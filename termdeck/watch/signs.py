@@ -3,13 +3,13 @@
 import asyncio
 import re
 import time
-from dataclasses import dataclass
 
 from termdeck.agents.markers import plain_text
 from termdeck.agents.prompt_line import before_cursor, typed_at_prompt, waits_at_prompt
 from termdeck.agents.verdict import shows_menu
 from termdeck.agents.view import ScreenView, squashed, view_of
 from termdeck.config.sections.prompts import PromptSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.deck.session import Prompted
 from termdeck.terminal.effects import Bell, Effect, Notice, ProgressBar, PromptMark

@@ -3,10 +3,10 @@
 import asyncio
 import re
 import time
-from dataclasses import dataclass
 
 from termdeck.agents.verdict import Verdict, announced_wait, names_a_spent_limit, trouble_named
 from termdeck.config.sections.watch import WatchSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.signal import recorded_text
 from termdeck.core.text import age

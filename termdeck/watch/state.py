@@ -1,9 +1,10 @@
 """Set a session's state from the verdicts, begin and end its turns, and signal its troubles."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.verdict import REPORTED, Verdict, as_meant, trouble_named
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind

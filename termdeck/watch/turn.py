@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import asyncio
 import time
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries

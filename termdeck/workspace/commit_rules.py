@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git, split_records
 
 _FALSE = ("false", "no", "off", "0", "")

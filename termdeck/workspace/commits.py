@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
 

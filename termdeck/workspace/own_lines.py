@@ -6,10 +6,11 @@ HEAD has, and in the one that is staged. What the user had changed before is in 
 
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.hunks import changed_spans, git_lines
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import PLAIN_DIFF, Git, join_records, split_records

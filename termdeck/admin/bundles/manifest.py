@@ -4,12 +4,13 @@ A bundle is a zip file: `manifest.json`, and for its Nth session `N/transcript.m
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import Any
 
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.config.schema import build
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck import layout

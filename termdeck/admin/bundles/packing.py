@@ -3,7 +3,7 @@
 import os
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from termdeck.admin.bundles.manifest import (
@@ -24,6 +24,7 @@ from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.logs.jsonl import opened
 from termdeck.agents.logs.moving import LogFiles
 from termdeck.agents.profile import Profile
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, project_holding
 from termdeck.core.secrets import masked, masked_words

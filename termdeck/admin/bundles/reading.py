@@ -4,7 +4,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.admin.bundles.manifest import (
@@ -15,6 +14,7 @@ from termdeck.admin.bundles.manifest import (
     BundleManifest,
     read_manifest,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 

@@ -7,13 +7,13 @@ import time
 import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.admin.bundles.manifest import TRANSCRIPT, PackedSession, node_from
 from termdeck.admin.bundles.reading import Bundle
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.logs.moving import CONVERSATION
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.session import EndReason, Image, SessionRecord
 from termdeck.core.text import one_line

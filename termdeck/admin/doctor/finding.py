@@ -1,7 +1,8 @@
 """What one check found."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Everything that tmux has said about a user's configuration."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.admin.tmux_import.loading import (
@@ -15,6 +14,7 @@ from termdeck.admin.tmux_import.loading import (
 from termdeck.admin.tmux_import.meanings import Meaning, Translator
 from termdeck.admin.tmux_import.private_server import private_tmux
 from termdeck.admin.tmux_import.shell_lines import NoEquivalent
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

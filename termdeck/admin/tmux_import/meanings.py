@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.admin.tmux_import.copy_mode import COPY_ACTIONS
 from termdeck.admin.tmux_import.private_server import TmuxRefused
@@ -17,6 +17,7 @@ from termdeck.admin.tmux_import.shell_lines import (
 )
 from termdeck.admin.tmux_import.syntax import Statement
 from termdeck.config.own_commands import check_line
+from termdeck.core.dataclass import dataclass
 
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _PLAIN = {

@@ -1,13 +1,14 @@
 """The changes to the settings that bring a user's habits along, and what to tell of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from termdeck.admin.tmux_import.loading import LeftOut
 from termdeck.config.dotted import Key, plain_key
 from termdeck.config.settings import Settings
 from termdeck.config.values import user_values
+from termdeck.core.dataclass import dataclass
 
 
 class Carried(NamedTuple):

@@ -7,10 +7,11 @@ follows the last of its own is left for the next reading.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.agents.aider.history import HistoryRecord
 from termdeck.agents.aider.pane import PaneMessage, PaneReader
+from termdeck.core.dataclass import dataclass
 
 _BANNER = re.compile(r"(?m)^Aider v\d")
 _MOST_EARLIER = 300

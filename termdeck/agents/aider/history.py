@@ -7,11 +7,12 @@ history, as it does every line that begins with `# `.
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
 from termdeck.agents.logs.fields import count, parse_object, seconds, string
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 
 _NOTE = rb"\#\ termdeck\ \{.*\}\n"

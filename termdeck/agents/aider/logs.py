@@ -4,7 +4,7 @@ import glob
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from pathlib import Path
 
 from termdeck.agents.aider.history import HistoryNote, histories_folder, records_in
@@ -14,6 +14,7 @@ from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import BATCH_BYTES, Batch, ConversationState, Env, Log
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.core.conversation import Details, Entry, Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse
 
 _ANCHOR_BYTES = 1024

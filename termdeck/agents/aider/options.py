@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from termdeck.agents.logs.base import Env
+from termdeck.core.dataclass import dataclass
 
 _FILE = "chat-history-file"
 _RESTORE = "restore-chat-history"

@@ -6,10 +6,10 @@ pane, its record is in the history.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from termdeck.agents.aider.history import HistoryRecord
+from termdeck.core.dataclass import dataclass
 
 _MARK = r"(?:(?:architect|ask|context|help|patch|whole|u?diff|editor)[a-z-]* ?)?(?:multi)?>(?: |$)"
 # A rule or a blank row, the files in the chat, and the rows of the box.

@@ -4,12 +4,13 @@ import json
 import math
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.agents.aider.history import DOUBT, HistoryRecord
 from termdeck.agents.aider.replies import edit_of, has_command
 from termdeck.agents.logs.base import ConversationState
 from termdeck.core.conversation import Charge, Entry, EntryKind, ToolCall, ToolStatus, Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse
 
 _ANSWERED = re.compile(r"(?P<question>.*) \(Y\)es/\(N\)o.* \[\w+\]: (?P<answer>\w+)")

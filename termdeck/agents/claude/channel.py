@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.channel import Channel, ChannelState, Offer
@@ -15,6 +15,7 @@ from termdeck.agents.request import Request, subagent_name
 from termdeck.agents.tool_requests import PLAN_TOOL, question_requests, tool_request
 from termdeck.core.answer import Answer
 from termdeck.core.daemon import python_module
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import LiveReading
 
 HOOK_VARIABLE = "TERMDECK_HOOK"

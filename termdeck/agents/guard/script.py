@@ -1,8 +1,9 @@
 """Read a command line as `core.shell` does, and also its redirects and simple wildcards."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.shell import UnreadableCommand, simple_commands
 
 # Characters from a private-use block carry what `simple_commands` refuses through it, unharmed.

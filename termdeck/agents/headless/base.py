@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
 from termdeck.core.conversation import ToolCall, Usage
+from termdeck.core.dataclass import dataclass
 
 RIGHTS_VARIABLE = "TERMDECK_WORKER_RIGHTS"
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from termdeck.agents.request import Request
@@ -16,6 +16,7 @@ from termdeck.core.conversation import (
     ToolStatus,
     Usage,
 )
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse, UsageWindow
 
 Env = Mapping[str, str]

@@ -7,13 +7,14 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from termdeck.agents.logs.base import BATCH_BYTES, Batch, ConversationState, Log, rewind_notice
 from termdeck.agents.logs.fields import Json, parse_object, string
 from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, ToolStatus, Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse, UsageWindow, latest_windows
 
 LONGEST_LINE = 64 * 1024 * 1024

@@ -8,12 +8,13 @@ import json
 import re
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.fields import mapping, string
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder

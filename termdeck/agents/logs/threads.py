@@ -8,7 +8,7 @@ import json
 import time
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import (
@@ -20,6 +20,7 @@ from termdeck.agents.logs.base import (
     subagent_call,
 )
 from termdeck.core.conversation import Details, Entry, Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import latest_windows
 
 _MAIN = ""

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from termdeck.agents.logs.base import Log, LogFormat
@@ -14,6 +14,7 @@ from termdeck.agents.logs.formats import log_format
 from termdeck.core.checkpoint import CallLog
 from termdeck.core.child_process import run_in_child
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.shell import UnreadableCommand, Words, simple_commands
 

@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.channel import Channel, ChannelState, Offer, OffersEnded
 from termdeck.agents.logs.fields import Json, mapping, mappings, number, string
@@ -16,6 +16,7 @@ from termdeck.agents.opencode.api import OpenCodeApi
 from termdeck.agents.opencode.requests import requests_of, send_answers, subagent_of
 from termdeck.agents.recognise import Identity
 from termdeck.core.answer import Answer
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport

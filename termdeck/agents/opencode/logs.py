@@ -6,7 +6,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from pathlib import Path
 
 from termdeck.agents.logs.base import (
@@ -25,6 +25,7 @@ from termdeck.agents.logs.fields import Json, count, mapping, number, parse_obje
 from termdeck.agents.opencode import log_parts
 from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, Usage
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.gauges import ContextUse
 

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import typing
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -16,6 +15,7 @@ from termdeck.config.keymap import DEFAULT_PREFIXES, KeyOptions, default_modes
 from termdeck.config.schema import written_name
 from termdeck.config.settings import section_classes
 from termdeck.config.themes import Theme
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def _tables(name: str, section: type, brackets: str = "[{}]") -> Iterator[Topic]
         meaning = field.metadata["help"] + ("" if nested else _default(field))
         entries.append((written_name(field), meaning))
     about = (section.__doc__ or "").split("\n\n")[0]
-    # A dataclass without a docstring has its signature for one.
-    about = "" if about.startswith(f"{section.__name__}(") else " ".join(about.split())
+    # A dataclass without a docstring has its name for one.
+    about = "" if about == section.__name__ else " ".join(about.split())
     yield Topic(brackets.format(name) if name else "Top level", about, entries)
     for table in inner:
         yield from _tables(*table)

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from termdeck.checkpoints.errors import StalePreview, UnknownCheckpoint
 from termdeck.checkpoints.history import CheckpointHistory
@@ -16,6 +15,7 @@ from termdeck.commands.handlers.checkpoints import (
     session_names,
 )
 from termdeck.core.checkpoint import Position
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.workspace.files.names import shown

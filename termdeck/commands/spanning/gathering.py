@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command
 from termdeck.commands.forwarding import run_on
 from termdeck.commands.naming import with_ids_here
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.wire import WireError
 from termdeck.machines.machines import Machines

@@ -1,8 +1,8 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TypedDict
 
 from termdeck.commands.spanning.gathering import Gathering, Row
+from termdeck.core.dataclass import dataclass
 from termdeck.core.machine import qualified
 from termdeck.core.spending import LedgerSum
 from termdeck.machines.messages import checked

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from termdeck.config.policy.patterns import (
     command_allows,
@@ -12,6 +11,7 @@ from termdeck.config.policy.patterns import (
     path_matches,
 )
 from termdeck.config.sections.policy import Decision, Rule
+from termdeck.core.dataclass import dataclass
 from termdeck.core.shell import UnreadableCommand, Words, simple_commands
 
 

@@ -1,10 +1,10 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar
 
 from termdeck.config.own_commands import EventHook, OwnCommand, check_names
 from termdeck.config.project import ProjectSettings
 from termdeck.config.schema import setting
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

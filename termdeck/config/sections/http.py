@@ -1,9 +1,9 @@
 import re
-from dataclasses import dataclass
 from typing import ClassVar
 
 from termdeck.config.schema import setting
 from termdeck.core.address import Address
+from termdeck.core.dataclass import dataclass
 
 
 def _origins(origins: tuple[str, ...]) -> None:

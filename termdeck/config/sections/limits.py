@@ -1,7 +1,7 @@
-from dataclasses import dataclass
 from typing import ClassVar
 
 from termdeck.config.schema import setting
+from termdeck.core.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 import re
-from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
 from termdeck.config.schema import setting
+from termdeck.core.dataclass import dataclass
 
 Occasion = Literal[
     "approval", "question", "completed", "failed", "plan-ready", "review-done", "stalled", "exited"

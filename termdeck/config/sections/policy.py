@@ -1,8 +1,8 @@
 import shlex
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from termdeck.config.schema import required, setting
+from termdeck.core.dataclass import dataclass
 
 Decision = Literal["allow", "deny", "ask"]
 

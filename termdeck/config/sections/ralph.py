@@ -1,8 +1,8 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from termdeck.config.schema import canonical, setting, unknown
+from termdeck.core.dataclass import dataclass
 
 PROVIDERS = ("deepseek", "anthropic", "openai")
 OWN_FILE = ".ralph/config.toml"

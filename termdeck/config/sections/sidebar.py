@@ -1,7 +1,7 @@
-from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
 from termdeck.config.schema import setting
+from termdeck.core.dataclass import dataclass
 
 RAIL_BELOW = 100
 WIDEST = 100

@@ -1,9 +1,9 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar
 
 from termdeck.config.own_commands import check_line, check_names
 from termdeck.config.schema import ConfigProblems, required, setting, unknown
+from termdeck.core.dataclass import dataclass
 
 BUILT_IN_SEGMENTS = (
     "agents",

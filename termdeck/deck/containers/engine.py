@@ -5,10 +5,10 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from termdeck.agents.logs.fields import mapping
 from termdeck.config.sections.containers import ContainerSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 
 _PATIENCE_SECONDS = 20

@@ -1,12 +1,13 @@
 """What the parts of one run's driver share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from pathlib import Path
 
 from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Run, StepState
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.journal import RunJournal

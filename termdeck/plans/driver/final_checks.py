@@ -1,10 +1,11 @@
 """Run every finished step's checks on the run's final tree, and find what broke one that fails."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Attempt, CheckResult, StepRun, StepState
 from termdeck.core.text import one_line

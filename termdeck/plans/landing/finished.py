@@ -1,7 +1,6 @@
 """The event of a finished worktree. It is apart, so that a listener imports nothing heavy."""
 
-from dataclasses import dataclass
-
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.tabs import Viewpoint
 
 

@@ -6,12 +6,13 @@ import hashlib
 import os
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.config.settings import Settings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.core.session import Image

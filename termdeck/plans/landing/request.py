@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.session import Image
 from termdeck.workspace.worktrees.listing import LinkedWorktree

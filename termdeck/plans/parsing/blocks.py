@@ -6,9 +6,10 @@ and the tags are read back from its tokens. What a block says is then taken from
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
+from termdeck.core.dataclass import dataclass
 from termdeck.plans.parsing.wording import Purpose
 
 Kind = Literal["heading", "item", "paragraph", "code", "comment", "html", "other"]

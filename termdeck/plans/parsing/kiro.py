@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from termdeck.core.dataclass import dataclass
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.blocks import MarkdownBlock
 from termdeck.plans.parsing.marks import may_be_step, words_of

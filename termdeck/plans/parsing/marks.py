@@ -4,9 +4,9 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import nearest, one_line
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.blocks import MarkdownBlock

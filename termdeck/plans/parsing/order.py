@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import nearest, one_line
 from termdeck.plans.model import PlanProblem, Step
 from termdeck.plans.parsing.marks import TaskFence, safe_id

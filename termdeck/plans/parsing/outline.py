@@ -4,8 +4,9 @@ import copy
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from termdeck.core.dataclass import dataclass
 from termdeck.plans.parsing.blocks import MarkdownBlock, read_blocks
 from termdeck.plans.parsing.source import lines_of
 from termdeck.plans.parsing.wording import NEVER_STEPS, Purpose, name_of, purpose_of

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import ConfigError, Table, as_table, build, join, setting, unknown
+from termdeck.core.dataclass import dataclass
 from termdeck.plans.model import Step
 
 

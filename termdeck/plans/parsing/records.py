@@ -1,9 +1,10 @@
 """Steps that a file keeps as data, with a field that says which are done."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from heapq import heappop, heappush
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.plans.model import Dialect, PlanProblem, Step
 from termdeck.plans.parsing.blocks import MarkdownBlock

@@ -6,9 +6,9 @@ numbered chapters with phases in one of them. Only one kind of series is the wor
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
+from termdeck.core.dataclass import dataclass
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.outline import Outline, Section
 from termdeck.plans.parsing.wording import NEVER_STEPS, purpose_of, share_of_orders

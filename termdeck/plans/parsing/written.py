@@ -1,9 +1,10 @@
 """A step as it stands in a markdown file, before it is given an id and its place in the order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.plans.parsing.blocks import MarkdownBlock
 from termdeck.plans.parsing.outline import Section

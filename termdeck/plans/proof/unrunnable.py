@@ -4,10 +4,10 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import CheckResult
 from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.text import one_line

@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.files import replace_file
 from termdeck.core.run import Run, RunOptions, StepRun, StepState

@@ -2,8 +2,9 @@
 
 import itertools
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.order import past_done_steps

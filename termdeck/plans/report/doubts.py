@@ -1,9 +1,9 @@
 """What in a run deserves a look before it is merged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import DoubtKind, Run, RunStatus, StepRun, StepState
 from termdeck.core.text import listed, one_line, plural, visible
 from termdeck.plans.denials import denials_of

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepState
 from termdeck.plans.sites.branch import refs_of

@@ -2,9 +2,9 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git

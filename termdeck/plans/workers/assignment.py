@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from termdeck.agents.find_program import locate
 from termdeck.agents.headless import relay
@@ -13,6 +13,7 @@ from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import dialect_of, worker_invocation
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
+from termdeck.core.dataclass import dataclass
 from termdeck.core.files import replace_file
 from termdeck.deck.containers.launching import as_in_image, contained
 from termdeck.deck.containers.wrapping import Container, Inside, wrap

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date
 
 from termdeck.config.project import ProjectSettings
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import Spending, dollars
 from termdeck.deck.deck import Deck
 from termdeck.deck.reload import settings_for

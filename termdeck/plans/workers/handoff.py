@@ -2,9 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.decoding import decode
 from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder

@@ -4,10 +4,10 @@ import asyncio
 import signal
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import SHELL
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Job
 from termdeck.core.secrets import masked

@@ -4,8 +4,8 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.containers.load import container_load
 from termdeck.plans.workers.lane import Lane
 from termdeck.turns.sampling import Sampler

@@ -1,8 +1,9 @@
 """Colour by role, in the terminal's own sixteen, so that it suits dark and light."""
 
 import os
-from dataclasses import dataclass
 from typing import TextIO
+
+from termdeck.core.dataclass import dataclass
 
 _CODES = {
     "observe": "36",

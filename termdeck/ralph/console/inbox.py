@@ -2,12 +2,13 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from termdeck.agents.logs.fields import mapping, string
 from termdeck.agents.ralph.channel import hook_payload
 from termdeck.agents.request import Request
 from termdeck.core import control, wire
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect
 from termdeck.ralph.messages import shortened

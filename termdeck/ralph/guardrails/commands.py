@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.shell import LENGTH_LIMIT, UnreadableCommand, simple_commands
 from termdeck.ralph.guardrails.launchers import (
     INTERPRETER,

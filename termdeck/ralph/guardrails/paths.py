@@ -1,9 +1,9 @@
 """Keep the file tools inside the workspace, and out of `.git`."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.ralph.outcomes import GuardrailViolation, ToolFailure
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from termdeck.config.sections.ralph import RalphSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.secrets import SHORTEST_SECRET, secret_values, secrets_in
 from termdeck.ralph.guardrails.passwords import passwords_in
 from termdeck.ralph.providers.endpoint import known_endpoints

@@ -8,7 +8,9 @@ that starts with a backslash, and substitutions in here-documents and in `${…}
 
 import codecs
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from termdeck.core.dataclass import dataclass
 
 UNKNOWN = "\0"
 """Stands in a word for what only running the script would tell."""

@@ -4,9 +4,9 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 from termdeck.agents.logs.fields import Json, count, mapping, parse_object, string
+from termdeck.core.dataclass import dataclass
 from termdeck.ralph.messages import Message, ModelCall, ModelReply
 from termdeck.ralph.tools.specs import ToolSpec
 

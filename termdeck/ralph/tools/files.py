@@ -4,11 +4,11 @@ import os
 import re
 import secrets
 import stat
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
+from termdeck.core.dataclass import dataclass
 from termdeck.core.decoding import NotText, decode, encode_like
 from termdeck.ralph.outcomes import ToolFailure
 

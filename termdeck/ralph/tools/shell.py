@@ -8,8 +8,9 @@ import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from termdeck.core.dataclass import dataclass
 
 OUTPUT_BYTES = 16_000
 

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
+from termdeck.core.dataclass import dataclass
 from termdeck.ralph.messages import ModelCall
 
 Arguments = Mapping[str, str]

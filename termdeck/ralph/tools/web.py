@@ -4,11 +4,12 @@ import html
 import http.client
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from urllib import error, parse, request
 
 from termdeck.agents.logs.fields import Json, mapping, mappings, parse_object, string
 from termdeck.config.sections.ralph import WebSearchSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.ralph.outcomes import ToolFailure
 

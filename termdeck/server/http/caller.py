@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.restore.login import LoginEnvironment

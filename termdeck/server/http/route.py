@@ -1,10 +1,10 @@
 """A route is declared once. Its checks and its OpenAPI description come from that."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from termdeck.commands.declaration import Command, Param
+from termdeck.core.dataclass import dataclass
 from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.stream import ResponseStream
 

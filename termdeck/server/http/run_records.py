@@ -4,10 +4,11 @@ import asyncio
 import json
 import secrets
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Phase, Run
 from termdeck.core.secrets import masked_json
 from termdeck.deck.deck import Deck

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import time
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termdeck.core.checkpoint import CallLog, Checkpoint, CheckpointedTurn
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.project import project_holding
 from termdeck.core.spending import Bill
 from termdeck.deck.deck import Deck

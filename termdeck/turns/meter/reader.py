@@ -6,9 +6,10 @@ import asyncio
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse, LiveReading, UsageWindow
 from termdeck.core.session import State
 from termdeck.core.spending import Spending, total_spending

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.spending import LedgerSum
 from termdeck.deck.deck import Deck

@@ -10,11 +10,11 @@ import os
 import threading
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from termdeck.config.sections.transcripts import TranscriptSettings
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.store.quotes import Quotes

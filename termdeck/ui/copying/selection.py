@@ -1,8 +1,8 @@
 """What is selected, as cells to mark and as text."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.emulator import Terminal
 from termdeck.ui.terminal_text import FAR, Match, Position, text_of, whole_line
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import visible
 from termdeck.ui.text.blocks import TAB_SIZE
 from termdeck.ui.text.changed_words import LinePair, changed_stretches, paired

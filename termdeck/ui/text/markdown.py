@@ -3,11 +3,11 @@
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
+from termdeck.core.dataclass import dataclass
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.highlight import highlight
 from termdeck.ui.text.spans import Line, clip, plain, wrap

@@ -1,8 +1,8 @@
 """A changed file, as a diff view is given it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.files.names import shown
 
 

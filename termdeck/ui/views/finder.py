@@ -1,9 +1,9 @@
 """Pick one entry by typing a few letters, on the whole screen, with its preview beside the list."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
+from termdeck.core.dataclass import dataclass
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.text.spans import Line, clip, layered, spread

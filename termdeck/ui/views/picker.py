@@ -1,9 +1,9 @@
 """Pick one entry from a list by typing a few letters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
+from termdeck.core.dataclass import dataclass
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint

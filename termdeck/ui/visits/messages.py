@@ -1,12 +1,13 @@
 """What the two ends of a visit say. Fields are only ever added, and unknown ones are ignored."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from termdeck.config.keymap import Keymap, default_modes
 from termdeck.config.themes import Theme
+from termdeck.core.dataclass import dataclass
 from termdeck.machines.messages import Count, Id, NewPane, Side
 from termdeck.terminal.colours import Depth, Rgb
 from termdeck.terminal.events import Key, Mouse

@@ -7,12 +7,12 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.workspace.files.names import explained

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, GitError, GitMissing
 from termdeck.workspace.repository.status import git_folder, is_stranded

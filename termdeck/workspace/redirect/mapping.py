@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from termdeck.core.dataclass import dataclass
 
 _INSTALLED_NAMES = ("node_modules", "site-packages", "dist-packages")
 _INSTALLED_MARKS = ("pyvenv.cfg", "conda-meta")

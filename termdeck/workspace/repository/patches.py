@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.files.contents import MOST_BYTES
 from termdeck.workspace.files.names import shown

@@ -1,7 +1,6 @@
 """What finishing a worktree would bring in. Every call blocks."""
 
-from dataclasses import dataclass
-
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git

@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import private_folder
 from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.git import PLAIN_DIFF, Git, GitError, join_records, split_records

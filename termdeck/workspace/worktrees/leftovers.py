@@ -3,9 +3,9 @@
 import filecmp
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced_records
 

@@ -4,10 +4,11 @@ import hashlib
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from functools import cache, partial
 from pathlib import Path
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.project import WorktreeRecord
 from termdeck.core.text import one_line, plural
 from termdeck.workspace.commits import (

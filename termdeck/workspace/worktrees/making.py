@@ -5,10 +5,10 @@ import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.config.files import read_text
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import holding_lock
 from termdeck.core.paths import private_folder

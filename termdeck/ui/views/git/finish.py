@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.review import running_agents
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line, plural
 from termdeck.plans.landing.committer import HookRefused
 from termdeck.prompts.reviews import Reviews

@@ -1,9 +1,9 @@
 """The dialogs that land a run or a worktree, and what follows when that is refused."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.plans.landing.committer import HookRefused
 from termdeck.plans.landing.pane import ProgramFailed

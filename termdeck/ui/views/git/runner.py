@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from termdeck.commands.handlers.git_panes import PaneFailed
+from termdeck.core.dataclass import dataclass
 from termdeck.deck.events import Changed
 from termdeck.ui.client import Client
 from termdeck.ui.editor import views_aside

@@ -1,9 +1,9 @@
 """What each column of the overview shows of an agent, and how it sorts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line

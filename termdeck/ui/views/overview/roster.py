@@ -1,9 +1,9 @@
 """Which agents the overview lists and in which order, and which are selected and marked."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from itertools import chain
 
+from termdeck.core.dataclass import dataclass
 from termdeck.core.machine import qualified
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 from termdeck.core.conversation import START, Conversation, Entry, Node, Route
+from termdeck.core.dataclass import dataclass
 from termdeck.transcripts.index import Transcripts
 from termdeck.ui.text.spans import Line, clip, plain
 from termdeck.ui.text.transcript import header_lines, node_lines

@@ -5,11 +5,12 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import merge
 from itertools import islice
 
 from termdeck.core.conversation import Conversation
+from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.transcripts.index import HITS_EACH, Filter, Hit, Query, Transcripts
