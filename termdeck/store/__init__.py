@@ -3,7 +3,8 @@
 `termdeck.db` holds sessions, signals, prompts, projects, checkpoints, runs and small documents.
 Each has a module here with its row models, and with functions that take a `Database` and
 save or load plain records, so no model leaves the package. `migrations/` is the schema's history.
-`database` opens and migrates a file, and `backups` copies and restores it.
+`database` opens and migrates a file, and `backups` copies and restores it. `rows` is the quick way
+to write or read whole rows.
 
 `transcripts.db` holds conversations and their full-text index, in the `transcript_*` modules.
 They are written in SQL, for speed. It is a separate file because it is large, is written by

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from termdeck.core.checkpoint import (
 )
 from termdeck.core.dataclass import dataclass
 from termdeck.store.database import Database, explained, writing
+from termdeck.store.rows import put_row, rows_where
 
 
 class _Workspace(peewee.Model):
@@ -84,7 +85,7 @@ def _rows(database: Database, query: Any) -> list[dict[str, Any]]:
 def _to_columns(record: Checkpoint | CheckpointedTurn) -> dict[str, Any]:
     columns = dict(vars(record))
     position = columns.pop("position")
-    return columns | (vars(position) if position else {})
+    return columns | (vars(position) if position else {"conversation": None, "place": None})
 
 
 def _from_columns(row: dict[str, Any]) -> dict[str, Any]:
@@ -103,10 +104,8 @@ def workspace_roots(database: Database) -> list[Path]:
 
 def stored_turns(database: Database, root: Path | None = None) -> list[CheckpointedTurn]:
     """The open and the prepared turns of one workspace, or of all."""
-    query = _TurnRow.select().order_by(_TurnRow.started_at)
-    if root is not None:
-        query = query.where(_TurnRow.root == os.fsencode(root))
-    return [_turn(row) for row in _rows(database, query)]
+    where = {} if root is None else {"root": os.fsencode(root)}
+    return [_turn(row) for row in rows_where(database, _TurnRow, "started_at", **where)]
 
 
 def _turn(row: dict[str, Any]) -> CheckpointedTurn:
@@ -233,16 +232,24 @@ class CheckpointRecords:
     def turns(self) -> list[CheckpointedTurn]:
         return stored_turns(self.database, self.root)
 
+    def turn(self, session: str) -> CheckpointedTurn:
+        """A blank one if none is stored."""
+        rows = rows_where(self.database, _TurnRow, root=self._key, session=session)
+        return _turn(rows[0]) if rows else CheckpointedTurn(self.root, session)
+
     def save_turn(self, turn: CheckpointedTurn) -> None:
-        trail = turn.trail and json.dumps(asdict(turn.trail))
-        with self.transaction():
-            query = _TurnRow.insert(**_to_columns(turn) | {"root": self._key, "trail": trail})
-            query.on_conflict_replace().execute(self.database)
+        trail = turn.trail and json.dumps(turn.trail, default=vars)
+        put_row(self.database, _TurnRow, _to_columns(turn) | {"root": self._key, "trail": trail})
 
     def delete_turn(self, session: str) -> None:
         with self.transaction():
             query = _TurnRow.delete().where(_TurnRow.root == self._key, _TurnRow.session == session)
             query.execute(self.database)
+
+    def standing(self) -> tuple[int, str]:
+        """It changes when a checkpoint is added, and when skipping begins or ends."""
+        row = self._workspace()
+        return row.get("last_number", 0), row.get("skip_reason", "")
 
     def seen(self) -> str:
         """The snapshot that the user last looked at, or ""."""
@@ -268,7 +275,7 @@ class CheckpointRecords:
                 _Workspace.insert(root=self._key).on_conflict_ignore().execute(self.database)
 
     def _workspace(self) -> dict[str, Any]:
-        rows = _rows(self.database, _Workspace.select().where(_Workspace.root == self._key))
+        rows = rows_where(self.database, _Workspace, root=self._key)
         return rows[0] if rows else {}
 
     def _update_workspace(self, **values: Any) -> None:

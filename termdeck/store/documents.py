@@ -4,8 +4,9 @@ from typing import Any
 
 import peewee
 
-from termdeck.store.database import Database, explained, writing
+from termdeck.store.database import Database, writing
 from termdeck.store.fields import JsonField
+from termdeck.store.rows import put_row, rows_where
 
 LAYOUT_DOCUMENT = "layout"
 
@@ -19,8 +20,7 @@ class DocumentRow(peewee.Model):
 
 
 def save_document(database: Database, name: str, content: object) -> None:
-    with writing(database):
-        DocumentRow.insert(name=name, content=content).on_conflict_replace().execute(database)
+    put_row(database, DocumentRow, {"name": name, "content": content})
 
 
 def delete_document(database: Database, name: str) -> None:
@@ -30,6 +30,4 @@ def delete_document(database: Database, name: str) -> None:
 
 def load_document(database: Database, name: str) -> Any:
     """The value stored under `name`, or None."""
-    with explained(database):
-        rows = DocumentRow.select().where(DocumentRow.name == name).execute(database)
-        return next((row.content for row in rows), None)
+    return next((row["content"] for row in rows_where(database, DocumentRow, name=name)), None)

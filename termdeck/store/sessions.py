@@ -1,7 +1,6 @@
 """Stored sessions."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 import peewee
@@ -20,6 +19,7 @@ from termdeck.store.database import Database, explained, writing
 from termdeck.store.documents import DocumentRow
 from termdeck.store.fields import JsonField
 from termdeck.store.prompts import WAITING, PromptRow
+from termdeck.store.rows import put_row, rows_where
 from termdeck.store.session_notes import NoteRow
 
 
@@ -70,17 +70,13 @@ class SessionRow(peewee.Model):
 
 def save_session(database: Database, record: SessionRecord) -> None:
     """Its command lines are stored with their secrets masked."""
-    fields = asdict(record)
-    fields |= {"command": masked_words(record.command), "failure": masked(record.failure)}
-    if record.typed_agent:
-        fields["typed_agent"]["command"] = masked_words(record.typed_agent.command)
-    with writing(database):
-        # Taken from the row being inserted, so that each value is encoded only once.
-        columns = [getattr(SessionRow, name) for name in fields]
-        query = SessionRow.insert(fields).on_conflict(
-            conflict_target=[SessionRow.id], preserve=columns
-        )
-        query.execute(database)
+    typed = record.typed_agent
+    hidden = {
+        "command": masked_words(record.command),
+        "failure": masked(record.failure),
+        "typed_agent": typed and vars(typed) | {"command": masked_words(typed.command)},
+    }
+    put_row(database, SessionRow, vars(record) | hidden)
 
 
 def forget_sessions(database: Database, ids: Iterable[str]) -> None:
@@ -103,9 +99,7 @@ def sessions_with_unsent_text(database: Database) -> set[str]:
 
 def load_sessions(database: Database) -> list[SessionRecord]:
     """Every session, oldest first."""
-    with explained(database):
-        rows = list(SessionRow.select().order_by(SessionRow.created_at).dicts().execute(database))
-    return [_record(row) for row in rows]
+    return [_record(row) for row in rows_where(database, SessionRow, "created_at")]
 
 
 def _record(row: dict[str, Any]) -> SessionRecord:

@@ -1,6 +1,6 @@
 """Stored signals, and who decided what. Their secrets are masked, even while they wait."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import peewee
@@ -8,6 +8,7 @@ import peewee
 from termdeck.core.signal import USUALLY_TAKES, Signal, SignalKind, Takes
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
+from termdeck.store.rows import put_row
 
 
 class SignalRow(peewee.Model):
@@ -24,15 +25,15 @@ class SignalRow(peewee.Model):
 
 def save_signal(database: Database, signal: Signal, origin: str) -> None:
     """`origin` is a key by which the code that raised the signal finds it after a restart."""
-    with writing(database):
-        SignalRow.insert(
-            id=signal.id,
-            session=signal.session,
-            created_at=signal.created_at,
-            pending=signal.pending,
-            origin=origin,
-            content=asdict(signal.for_the_record()),
-        ).on_conflict_replace().execute(database)
+    row = {
+        "id": signal.id,
+        "session": signal.session,
+        "created_at": signal.created_at,
+        "pending": signal.pending,
+        "origin": origin,
+        "content": signal.for_the_record(),
+    }
+    put_row(database, SignalRow, row)
 
 
 def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:

@@ -7,8 +7,9 @@ import peewee
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.spending import Bill
-from termdeck.store.database import Database, explained, writing
+from termdeck.store.database import Database
 from termdeck.store.fields import JsonField
+from termdeck.store.rows import put_row, rows_where
 
 
 @dataclass
@@ -47,26 +48,21 @@ class StintRow(peewee.Model):
 
 def save_stint(database: Database, stint: ConversationStint) -> None:
     keys = {"conversation": stint.conversation, "began_at": stint.began_at}
-    row = StintRow.insert(**keys, settled=stint.settled, content=asdict(stint))
-    with writing(database):
-        row.on_conflict_replace().execute(database)
+    put_row(database, StintRow, keys | {"settled": stint.settled, "content": asdict(stint)})
 
 
 def unsettled_stints(database: Database) -> list[ConversationStint]:
-    return _stints(database, ~StintRow.settled)
+    return _stints(database, settled=False)
 
 
 def stints_of(database: Database, conversation: str) -> list[ConversationStint]:
-    return _stints(database, StintRow.conversation == conversation)
+    return _stints(database, conversation=conversation)
 
 
-def _stints(database: Database, wanted: object) -> list[ConversationStint]:
+def _stints(database: Database, **equal: object) -> list[ConversationStint]:
     """The earliest first."""
-    with explained(database):
-        rows = StintRow.select().where(wanted).order_by(StintRow.began_at).execute(database)
-        return [
-            ConversationStint(
-                **row.content | {"bills": tuple(Bill(**one) for one in row.content["bills"])}
-            )
-            for row in rows
-        ]
+    stored = (row["content"] for row in rows_where(database, StintRow, "began_at", **equal))
+    return [
+        ConversationStint(**one | {"bills": tuple(Bill(**bill) for bill in one["bills"])})
+        for one in stored
+    ]
