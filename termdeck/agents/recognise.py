@@ -13,6 +13,7 @@ from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import squashed
 from termdeck.core.dataclass import dataclass
+from termdeck.core.process_tree import ProcessTree, family_of
 
 _INTERPRETER = re.compile(r"(?i)node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
 _JAVASCRIPT = re.compile(r"node(js)?|bun|deno")
@@ -61,15 +62,14 @@ def process_facts(pid: int, program: str = "") -> Process | None:
 
 def _agent_below(top: psutil.Process, program: str) -> psutil.Process | None:
     """The process nearest `top` that runs `program`. Deeper ones may have other environments."""
-    level = [top]
+    level, tree = [top], None
     for _ in range(_DEEPEST_WRAPPING):
-        below = []
         for process in level:
             with suppress(psutil.Error):
                 if _runs(process, program):
                     return process
-                below += process.children()
-        level = below
+        tree = tree or ProcessTree()
+        level = [child for process in level for child in tree.children(process.pid)]
     return None
 
 
@@ -91,7 +91,7 @@ def _log_variables(process: psutil.Process) -> Env:
 
 def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | None:
     """The agent's name and pid. It may run under an interpreter, a wrapper or `npx`."""
-    for process in _family(group):
+    for process in family_of(group):
         with suppress(psutil.Error, OSError):
             for name in program_names(process):
                 if (agent := programs.get(name)) and os.getpgid(process.pid) == group:
@@ -144,7 +144,7 @@ def held_conversations(profile: Profile, pid: int) -> list[str]:
     """Those whose files the agent, or else the first process below it with any, has open."""
     if not (pattern := profile.conversation_held):
         return []
-    for process in _family(pid):
+    for process in family_of(pid):
         with suppress(psutil.Error, OSError):
             files = sorted(process.open_files(), key=lambda file: file.fd)
             found = (pattern.search(file.path) for file in files)
@@ -161,7 +161,7 @@ def _named_in_file(logs: LogFormat, process: Process) -> str | None:
 
     if process.is_alive() and (own := named(process.pid)) is not None:
         return own
-    return next(filter(None, (named(one.pid) for one in _family(process.pid))), None)
+    return next(filter(None, (named(one.pid) for one in family_of(process.pid))), None)
 
 
 def inferred_identity(
@@ -206,12 +206,3 @@ def _fits(logs: LogFormat, log: Log, process: Process, name: str, shown: str) ->
     return bool(prompt and prompt in shown) or (
         len(reply) > 30 and reply in re.sub(r"\W", "", shown)
     )
-
-
-def _family(pid: int) -> list[psutil.Process]:
-    """A process and all below it."""
-    try:
-        process = psutil.Process(pid)
-        return [process, *process.children(recursive=True)]
-    except psutil.Error:
-        return []

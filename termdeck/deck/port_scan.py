@@ -2,14 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 
 import psutil
 
 from termdeck.agents.recognise import program_names
-from termdeck.deck.environment import SESSION_VARIABLE
-from termdeck.deck.processes import environment_of
+from termdeck.deck.listening_sockets import listening_sockets
+from termdeck.deck.processes import session_of
 from termdeck.workspace.pacing import paced
 
 
@@ -17,6 +17,8 @@ class PortScan:
     def __init__(self) -> None:
         self._owners: dict[tuple[int, int], str] = {}
         """The session of each process that the last scan met, by its pid and its Unix session."""
+        self._asked: object = None
+        self._answer: dict[str, tuple[int, ...]] = {}
 
     def listening(
         self, programs: Mapping[str, int | None], agents: Container[str]
@@ -25,13 +27,25 @@ class PortScan:
 
         `agents` are the names of agents' programs.
         """
+        sockets = listening_sockets()
+        if sockets is None or (sockets, programs, agents) != self._asked:
+            self._answer = {} if sockets == {} else self._scan(sockets, programs, agents)
+            self._asked = (sockets, programs, agents)
+        return self._answer
+
+    def _scan(
+        self,
+        sockets: Mapping[int, int] | None,
+        programs: Mapping[str, int | None],
+        agents: Container[str],
+    ) -> dict[str, tuple[int, ...]]:
         leaders = {pid: id for id, pid in programs.items() if pid}
         owners: dict[tuple[int, int], str] = {}
         ports: defaultdict[str, set[int]] = defaultdict(set)
         for pid in paced(psutil.pids()):
             with suppress(psutil.Error, OSError):
                 if (owner := self._owner(pid, leaders, owners)) in programs:
-                    ports[owner] |= _ports_of(psutil.Process(pid), agents)
+                    ports[owner] |= _ports_of(pid, sockets, agents)
         self._owners = owners
         return {id: tuple(sorted(found)) for id, found in ports.items()}
 
@@ -47,16 +61,25 @@ class PortScan:
             if owner is None:
                 # A daemon leaves its parent and its terminal, but keeps the session's variable.
                 parent = self._owner(psutil.Process(pid).ppid(), leaders, owners)
-                if parent in leaders.values():
-                    owner = parent
-                else:
-                    owner = environment_of(pid).get(SESSION_VARIABLE, "")
+                owner = parent if parent in leaders.values() else session_of(pid)
             owners[key] = owner
         return owners[key]
 
 
-def _ports_of(process: psutil.Process, agents: Container[str]) -> set[int]:
+def _ports_of(pid: int, sockets: Mapping[int, int] | None, agents: Container[str]) -> set[int]:
     """Some agents listen for their own purposes, on a port that is of no use to the user."""
-    sockets = process.net_connections("tcp")
-    ports = {one.laddr.port for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr}
-    return set() if ports and any(name in agents for name in program_names(process)) else ports
+    if sockets is None:
+        found = psutil.Process(pid).net_connections("tcp")
+        ports = {one.laddr.port for one in found if one.status == psutil.CONN_LISTEN and one.laddr}
+    else:
+        ports = {sockets[inode] for inode in _sockets_of(pid) if inode in sockets}
+    is_agent = ports and any(name in agents for name in program_names(psutil.Process(pid)))
+    return set() if is_agent else ports
+
+
+def _sockets_of(pid: int) -> Iterator[int]:
+    for descriptor in os.listdir(f"/proc/{pid}/fd"):
+        with suppress(OSError):
+            kind, _, inode = os.readlink(f"/proc/{pid}/fd/{descriptor}").partition(":")
+            if kind == "socket":
+                yield int(inode.strip("[]"))

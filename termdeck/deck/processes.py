@@ -1,9 +1,10 @@
 """Look at, and end, the processes of a session. All of this blocks, so call it from a thread."""
 
 import os
+import re
 import signal
+import sys
 import time
-from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -11,9 +12,11 @@ import psutil
 
 from termdeck.agents.recognise import is_daemon
 from termdeck.core.dataclass import dataclass
+from termdeck.core.process_tree import ProcessTree, family_of, processes_of
 from termdeck.core.text import one_line
 from termdeck.deck.environment import SESSION_VARIABLE
 
+_NAMED_SESSION = re.compile(rb"\0%b=([^\0]*)" % SESSION_VARIABLE.encode())
 _GRACE_SECONDS = 2.0
 _HANG_UP_SECONDS = 0.2
 """How long a shell's jobs get to act on the hang-up that it passes on, before they are named."""
@@ -43,13 +46,11 @@ def arguments_of(pid: int) -> list[str]:
 
 def is_busy(pid: int, since: float) -> bool:
     """Whether it or a process below it computes, or one that began after `since` still runs."""
-    with suppress(psutil.Error):
-        top = psutil.Process(pid)
-        for process in (top, *top.children(recursive=True)):
-            with suppress(psutil.Error):
-                is_new = process is not top and process.create_time() > since
-                if process.status() == psutil.STATUS_RUNNING or (is_new and _is_alive(process)):
-                    return True
+    for process in family_of(pid):
+        with suppress(psutil.Error):
+            is_new = process.pid != pid and process.create_time() > since
+            if process.status() == psutil.STATUS_RUNNING or (is_new and _is_alive(process)):
+                return True
     return False
 
 
@@ -59,16 +60,11 @@ def jobs_of(shell: int, ignored: int | None) -> list[str]:
     `ignored` is the process group of one to leave out.
     """
     names: dict[int, str] = {}
-    with suppress(psutil.Error):
-        for child in psutil.Process(shell).children():
-            with suppress(psutil.Error, OSError):
-                group = os.getpgid(child.pid)
-                if (
-                    group not in (shell, ignored)
-                    and os.getsid(child.pid) == shell
-                    and _is_alive(child)
-                ):
-                    names.setdefault(group, one_line(child.name()))
+    for child in ProcessTree().children(shell):
+        with suppress(psutil.Error, OSError):
+            group = os.getpgid(child.pid)
+            if group not in (shell, ignored) and os.getsid(child.pid) == shell and _is_alive(child):
+                names.setdefault(group, one_line(child.name()))
     return list(names.values())
 
 
@@ -92,21 +88,21 @@ def hang_up(terminals: Sequence[HangUp]) -> None:
     So is an agent, with all that is still its descendant: it runs tools in Unix sessions of their
     own, which no hang-up reaches. What has left its parent, as a daemon does, is not touched.
     """
-    processes = list(psutil.process_iter())
-    children = _children_by_parent(processes)
+    tree = ProcessTree()
+    jobs = tree.in_groups({terminal.foreground or terminal.pid for terminal in terminals})
     signalled: set[psutil.Process] = set()
     doomed: set[psutil.Process] = set()
     for terminal in terminals:
-        program = [one for one in processes if one.pid == terminal.pid]
-        job = [one for one in processes if _group(one) == (terminal.foreground or terminal.pid)]
+        program = processes_of([terminal.pid])
+        job = jobs[terminal.foreground or terminal.pid]
         signalled.update(program, job)
         doomed.update(program)
         if terminal.is_agent:
             agent = job if terminal.foreground else program
-            family = _descendants([one.pid for one in agent], children)
+            family = _descendants([one.pid for one in agent], tree)
             leaders = (one for one in family if _group(one) == one.pid)
             shared = {one for one in leaders if is_daemon(one, terminal.daemon_arguments)}
-            shared |= _descendants([one.pid for one in shared], children)
+            shared |= _descendants([one.pid for one in shared], tree)
             doomed.update(agent, family - shared)
     for number in (signal.SIGHUP, signal.SIGCONT):
         _send(signalled | doomed, number)
@@ -118,7 +114,7 @@ def hang_up(terminals: Sequence[HangUp]) -> None:
 def end_orphaned_agents(agents: Mapping[str, int]) -> None:
     """End these sessions' programs, by the pids that they had, if they outlived their terminals."""
     # The variable shows that a pid has not gone to another program since.
-    pids = (pid for id, pid in agents.items() if environment_of(pid).get(SESSION_VARIABLE) == id)
+    pids = (pid for id, pid in agents.items() if session_of(pid) == id)
     hang_up([HangUp(pid, None, is_agent=True) for pid in pids])
 
 
@@ -153,41 +149,38 @@ def end_processes(sessions: Mapping[str, int | None], others: Container[int] = (
 
 def members(sessions: Mapping[str, int | None], others: Container[int]) -> set[psutil.Process]:
     """A daemon leaves its parent and its terminal, but still carries the session's variable."""
-    leaders = set(sessions.values())
-    found: set[psutil.Process] = set()
-    candidates = []
-    for pid in psutil.pids() if sessions else ():
-        with suppress(psutil.Error, OSError):
-            # Kernel threads, which may be most of the list, are in session 0.
-            if not (leader := os.getsid(pid)) or leader in others:
-                continue
-            candidates.append(process := psutil.Process(pid))
-            if leader in leaders or process.environ().get(SESSION_VARIABLE) in sessions:
-                found.add(process)
-    found |= _descendants(filter(None, leaders), _children_by_parent(candidates))
-    return {process for process in found if process.pid != os.getpid()}
+    if not sessions:
+        return set()
+    tree, leaders = ProcessTree(), set(sessions.values())
+    found, strangers = [], {os.getpid()}
+    for pid in tree.pids:
+        try:
+            leader = os.getsid(pid)
+        except OSError:
+            continue
+        # Kernel threads, which may be most of the list, are in session 0.
+        if not leader or leader in others or pid in strangers:
+            strangers.add(pid)
+        elif leader in leaders or session_of(pid) in sessions:
+            found.append(pid)
+    return {*processes_of(found), *tree.descendants(filter(None, leaders), strangers)}
 
 
-def _children_by_parent(processes: Iterable[psutil.Process]) -> dict[int, list[psutil.Process]]:
-    children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
-    for process in processes:
-        with suppress(psutil.Error):
-            children[process.ppid()].append(process)
-    return children
+def session_of(pid: int) -> str:
+    """The session that its environment names, if any."""
+    if sys.platform != "linux":
+        return environment_of(pid).get(SESSION_VARIABLE, "")
+    try:  # This is asked of every process, and parsing a whole environment costs much more.
+        with open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
+            named = _NAMED_SESSION.search(b"\0" + file.read())
+    except OSError:
+        return ""
+    return os.fsdecode(named[1]) if named else ""
 
 
-def _descendants(
-    pids: Iterable[int], children: Mapping[int, list[psutil.Process]]
-) -> set[psutil.Process]:
+def _descendants(pids: Iterable[int], tree: ProcessTree) -> set[psutil.Process]:
     """Without this server, which a command in a pane may have started, and what is below it."""
-    found: set[psutil.Process] = set()
-    parents = list(pids)
-    while parents:
-        for child in children.get(parents.pop(), ()):
-            if child not in found and child.pid != os.getpid():
-                found.add(child)
-                parents.append(child.pid)
-    return found
+    return set(tree.descendants(pids, spared={os.getpid()}))
 
 
 def _group(process: psutil.Process) -> int | None:

@@ -18,6 +18,7 @@ import psutil
 
 from termdeck.agents.choices import Running
 from termdeck.agents.recognise import is_daemon
+from termdeck.core.process_tree import family_of
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
 from termdeck.deck.processes import members
@@ -80,13 +81,11 @@ def as_running(agent: int, session_env: Mapping[str, str]) -> Running:
     """The program that termdeck started, and those below it that share its terminal."""
     commands, terminal = [], input_of(agent)
     variables: set[tuple[str, str]] = set()
-    with suppress(psutil.Error):
-        top = psutil.Process(agent)
-        for process in (top, *top.children(recursive=True)):
-            with suppress(psutil.Error):
-                if input_of(process.pid) == terminal:
-                    commands.append(process.cmdline())
-                    variables.update(process.environ().items())
+    for process in family_of(agent):
+        with suppress(psutil.Error):
+            if input_of(process.pid) == terminal:
+                commands.append(process.cmdline())
+                variables.update(process.environ().items())
     return Running(commands, variables, session_env)
 
 

@@ -1,6 +1,7 @@
 """One look at the machine's processes, summed by session. It blocks, so call it from a thread."""
 
 import os
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +10,11 @@ from pathlib import Path
 import psutil
 
 from termdeck.core.dataclass import dataclass
-from termdeck.deck.environment import SESSION_VARIABLE
+from termdeck.core.process_tree import ProcessTree, parent_of, status_fields
+from termdeck.deck.processes import session_of
+
+_TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+_PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 
 
 @dataclass
@@ -41,7 +46,7 @@ class Sampler:
     def __init__(self) -> None:
         self.host = this_host()
         self._leaders: dict[int, str] = {}
-        self._owned: dict[int, tuple[str, psutil.Process] | None] = {}
+        self._owned: dict[int, str] = {}
         self._cpu_seconds: dict[str, float] = {}
         self._taken_at = 0.0
 
@@ -50,17 +55,16 @@ class Sampler:
         if not leaders.items() <= self._leaders.items():
             self._owned = {}  # A new program may have been taken for a stranger.
         self._leaders = dict(leaders)
-        pids = psutil.pids()
+        pids = ProcessTree().pids
         self._owned = {pid: self._owned[pid] for pid in pids if pid in self._owned}
         loads = {session: Load() for session in leaders.values()}
         seconds = dict.fromkeys(loads, 0.0)
         for pid in pids:
-            if (owned := self._owner(pid)) and owned[0] in loads:
-                session, process = owned
-                with suppress(psutil.Error):
-                    # With the children that it has reaped, so that short ones count too.
-                    seconds[session] += sum(process.cpu_times()[:4])
-                    loads[session].memory_bytes += process.memory_info().rss
+            if (session := self._owner(pid)) in loads:
+                with suppress(psutil.Error, OSError):
+                    cpu_seconds, memory_bytes = _used_by(pid)
+                    seconds[session] += cpu_seconds
+                    loads[session].memory_bytes += memory_bytes
                     loads[session].processes += 1
         now = time.monotonic()
         for session, load in loads.items():
@@ -69,15 +73,22 @@ class Sampler:
         self._cpu_seconds, self._taken_at = seconds, now
         return loads
 
-    def _owner(self, pid: int) -> tuple[str, psutil.Process] | None:
+    def _owner(self, pid: int) -> str:
         if pid not in self._owned:
-            self._owned[pid] = None
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
+            self._owned[pid] = ""
+            with suppress(OSError):
                 session = self._leaders.get(os.getsid(pid))
-                if not session and (parent := self._owner(process.ppid())):
-                    session = parent[0]
+                if not session and (parent := parent_of(pid)):
+                    session = self._owner(parent)
                 # A daemon leaves its parent and its terminal, but keeps the session's variable.
-                session = session or process.environ().get(SESSION_VARIABLE)
-                self._owned[pid] = (session, process) if session else None
+                self._owned[pid] = session or session_of(pid)
         return self._owned[pid]
+
+
+def _used_by(pid: int) -> tuple[float, int]:
+    """Its CPU seconds, with those of the children that it has reaped, and its memory."""
+    if sys.platform != "linux":
+        process = psutil.Process(pid)
+        return sum(process.cpu_times()[:4]), process.memory_info().rss
+    fields = status_fields(pid)  # psutil takes five times as long, and an idle deck does this too.
+    return sum(map(int, fields[11:15])) / _TICKS_A_SECOND, int(fields[21]) * _PAGE_BYTES
