@@ -1,6 +1,7 @@
 """The user's ignore rules: reading them, and asking git what they match."""
 
 import os
+import re
 import stat
 from collections.abc import Collection
 from pathlib import Path
@@ -13,6 +14,10 @@ from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
 from termdeck.core.dataclass import dataclass
 from termdeck.workspace.git import Git, GitError, join_records, split_records
+
+_ASKED = "--git-path info/exclude --git-path index HEAD --symbolic-full-name HEAD --".split()
+_ANSWER = r"(?s)(.*?info/exclude)\n(.*?index)\n(?:([0-9a-f]+)\n([^\n]*)\n)?"
+"""A path may hold a line break. Before the first commit, the answer ends after the paths."""
 
 
 def read_rules(path: str | Path, *, follow: bool) -> str:
@@ -42,14 +47,13 @@ class GitIgnoreState:
         # 128: no repository, a broken one, or one whose owner git distrusts.
         with (
             git.start("config", "--path", "core.excludesFile") as setting,
-            git.start("rev-parse", "--git-path", "info/exclude") as exclude,
-            git.start("rev-parse", "--git-path", "index") as index,
-            git.start("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--") as where,
+            git.start("rev-parse", *_ASKED) as asked,
         ):
-            global_file, local_file, index_file, place = (
-                os.fsdecode(each.output(accept=(0, 1, 128))).removesuffix("\n")
-                for each in (setting, exclude, index, where)
+            global_file, told = (
+                os.fsdecode(each.output(accept=(0, 1, 128))) for each in (setting, asked)
             )
+        global_file, answer = global_file.removesuffix("\n"), re.match(_ANSWER, told)
+        local_file, index_file, commit, ref = answer.groups("") if answer else ("", "", "", "")
         files = [global_file or xdg_config_home() / "git/ignore", local_file]
         excludes = "\n".join(read_rules(root / file, follow=True) for file in files if file)
         # Undoing a turn must not take back the agent's own record of it.
@@ -58,7 +62,6 @@ class GitIgnoreState:
         if index_file and os.path.isfile(root / index_file):
             found = os.stat(root / index_file)
             stamp = f"{found.st_ino} {found.st_ctime_ns} {found.st_size}"
-        commit, ref, *_ = place.split("\n") if "\n" in place else ("", "")
         return cls(root, excludes, stamp, Head(ref, commit) if index_file else None)
 
     def tracked_though_ignored(self) -> list[str]:

@@ -50,7 +50,7 @@ class Turns:
         """
         history = self.history
         with history.locked() as lock:
-            turn = self._turn(session)
+            turn = self.history.records.turn(session)
             if turn.started_at is not None:
                 return
             snapshot = self._snapshot(lock)
@@ -78,7 +78,7 @@ class Turns:
         """
         records = self.history.records
         with self.history.locked() as lock:
-            turn = self._turn(session)
+            turn = self.history.records.turn(session)
             if turn.started_at is None:
                 if refresh or not turn.snapshot:
                     turn = self._idle(session, self._snapshot(lock))
@@ -91,7 +91,8 @@ class Turns:
             with records.transaction():
                 records.save_turn(replace(turn, label=label, shared=turn.shared or bool(others)))
                 for other in others:
-                    records.save_turn(replace(other, shared=True))
+                    if not other.shared:
+                        records.save_turn(replace(other, shared=True))
 
     def relabel(self, session: str, prompt: str, ended: Checkpoint | None = None) -> None:
         """Give the open turn, or the one that `ended`, a prompt that became known late."""
@@ -99,7 +100,7 @@ class Turns:
         with self.history.locked():
             if ended:
                 records.relabel({ended.number, ended.base or 0}, _label(prompt))
-            elif (turn := self._turn(session)).started_at is not None:
+            elif (turn := self.history.records.turn(session)).started_at is not None:
                 records.save_turn(replace(turn, label=_label(prompt)))
 
     def note(
@@ -112,7 +113,7 @@ class Turns:
     ) -> None:
         """Tell the open turn where its agent logs, or that a wait for the user began or ended."""
         with self.history.locked():
-            turn = self._turn(session)
+            turn = self.history.records.turn(session)
             if not turn.trail:
                 return
             own = turn.trail.own
@@ -143,7 +144,7 @@ class Turns:
         What has changed since `at` is left out. `followed` tells whether the next prompt is in.
         """
         with self.history.locked() as lock:
-            turn = self._turn(session)
+            turn = self.history.records.turn(session)
             if turn.started_at is None:
                 return None
             turn = self._stopped(turn, at or time.time(), log)
@@ -204,7 +205,7 @@ class Turns:
         records = self.history.records
         with records.transaction():
             others = [each for each in stored_turns(records.database) if _overlap(turn, each)]
-            for other in others:
+            for other in (each for each in others if each.snapshot):  # The rest get no checkpoint.
                 theirs = replace(_trail(other), peers=(*_trail(other).peers, own))
                 replace(records, root=other.root).save_turn(replace(other, trail=theirs))
         peers = (*trail.peers, *(_trail(other).own for other in others))
@@ -219,10 +220,6 @@ class Turns:
         # will hold their earlier state, count them as this turn's, so that they can be undone.
         kept = after is fresh or followed or _matters(compare_all(objects, before, after))
         return after if kept else fresh
-
-    def _turn(self, session: str) -> CheckpointedTurn:
-        stored = (turn for turn in self.history.records.turns() if turn.session == session)
-        return next(stored, CheckpointedTurn(self.history.root, session))
 
     def _idle(self, session: str, snapshot: Snapshot | None) -> CheckpointedTurn:
         return CheckpointedTurn(

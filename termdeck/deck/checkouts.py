@@ -46,7 +46,7 @@ class Checkouts:
         deck.events.listen(Changed, self._look)
         deck.events.listen(Typed, self._typed)
         deck.events.listen(StateChanged, lambda changed: self.refresh(changed.session))
-        deck.events.listen(Closed, lambda closed: self.refresh(closed.session))
+        deck.events.listen(Closed, self._closed)
         deck.events.listen(Seen, lambda seen: self.refresh(seen.session))
 
     def refresh(self, session: Session) -> None:
@@ -54,9 +54,11 @@ class Checkouts:
         if root := self._roots.get(session.folder):
             self._refresh(root)
 
-    def refresh_all(self) -> None:
-        for session in self._deck.sessions:
-            self.refresh(session)
+    def refresh_at(self, root: Path | None) -> None:
+        """With no `root`, every checkout."""
+        for known in set(self._roots.values()):
+            if root in (None, known):
+                self._refresh(known)
 
     async def placed(self) -> None:
         """Wait until every session's branch has been read once."""
@@ -67,21 +69,22 @@ class Checkouts:
         if not typed.session.is_agent and typed.data.endswith((b"\r", b"\n")):
             self.refresh(typed.session)
 
-    def _look(self, _changed: Changed) -> None:
-        sessions, known = self._deck.sessions.open, self._projects.known
-        before, self._placed = self._placed, {}
-        for id, session in sessions.items():
-            project = known.get(session.record.project)
-            self._placed[id] = session.folder, project.name if project else ""
-        if self._placed == before:
-            return
-        moved = {id: now for id, now in self._placed.items() if now != before.get(id)}
-        for id, (folder, name) in moved.items():
+    def _closed(self, closed: Closed) -> None:
+        self._placed.pop(closed.session.id, None)
+        self.refresh(closed.session)
+
+    def _look(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
+            folder, project = session.folder, self._projects.known.get(session.record.project)
+            name = project.name if project else ""
+            if self._placed.get(session.id) == (folder, name):
+                continue
+            self._placed[session.id] = folder, name
             self._unplaced.add(folder)
+            if self._placing is None or self._placing.done():
+                self._placing = self._deck.events.spawn(self._place())
             name = one_line(name or os.path.basename(folder) or folder)
-            self._deck.sessions.set_facts(sessions[id], project=name)
-        if self._placing is None or self._placing.done():
-            self._placing = self._deck.events.spawn(self._place())
+            self._deck.sessions.set_facts(session, project=name)
 
     async def _place(self) -> None:
         while self._unplaced:

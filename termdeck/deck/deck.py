@@ -15,7 +15,7 @@ from termdeck.deck.store_thread import StoreThread
 from termdeck.deck.tabs import Tabs
 from termdeck.keeper.link import KeeperLink
 from termdeck.store.database import Database
-from termdeck.store.documents import LAYOUT_DOCUMENT, save_document
+from termdeck.store.documents import LAYOUT_DOCUMENT
 
 T = TypeVar("T")
 
@@ -56,6 +56,6 @@ class Deck:
         """The part of this class, which has been started."""
         return cast(T, self._parts[kind])
 
-    def _layout_changed(self) -> None:
-        self.store.later(save_document, LAYOUT_DOCUMENT, self.tabs.document())
-        self.events.emit(Changed())
+    def _layout_changed(self, panes: tuple[str, ...]) -> None:
+        self.store.keep(LAYOUT_DOCUMENT, self.tabs.document)
+        self.events.emit(Changed(panes))

@@ -27,6 +27,12 @@ class Message:
 class Changed:
     """Something that the screen shows has changed, beyond a pane's own content."""
 
+    sessions: tuple[str, ...] | None = None
+    """The ids of those that may have changed, opened or closed. None when any may have.
+
+    Name them wherever it is emitted often, so that its cost does not grow with their number.
+    """
+
 
 @dataclass(frozen=True)
 class ClientAttached:

@@ -69,7 +69,7 @@ class Gauges:
             ]
             self._deck.store.later(save_document, _DOCUMENT, stored)
         if windows != known or (windows and is_new):
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))
 
     def _current(self, account: Account) -> list[UsageWindow]:
         return [one for one in self._windows.get(account, ()) if one.holds_until > time.time()]
@@ -79,4 +79,4 @@ class Gauges:
             windows = tuple(UsageWindow(**window) for window in one["windows"])
             self._windows[Account(one["agent"], one["folder"])] = windows
         if self._windows:
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))

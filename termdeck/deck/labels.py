@@ -30,23 +30,29 @@ def conversation_label(deck: Deck, conversation: "Conversation") -> str:
 class Labels:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._topics: dict[str, str] = {}
+        self._held: dict[str, tuple[str, int]] = {}
+        """By session: its topic and its number."""
+        self._taken: set[tuple[str, int]] = set()
         deck.events.listen(Changed, self._look)
 
-    def _look(self, _changed: Changed) -> None:
+    def _look(self, changed: Changed) -> None:
         """A session keeps its number for as long as it keeps its topic."""
         sessions = self._deck.sessions
-        shown = sessions.open | sessions.remote
-        before, self._topics = self._topics, {id: one.placed_topic for id, one in shown.items()}
-        if self._topics == before:
-            return
-        topics = self._topics
-        kept = {id for id in topics if topics[id] == before.get(id)}
-        taken = {(topics[id], shown[id].twin) for id in kept}
-        for session in (one for one in shown.values() if one.id not in kept):
-            topic = topics[session.id]
-            session.twin = next(number for number in count(1) if (topic, number) not in taken)
-            taken.add((topic, session.twin))
+        shown, renamed = sessions.everywhere, []
+        ids = changed.sessions
+        for id in dict.fromkeys([*shown, *self._held]) if ids is None else ids:
+            session, held = shown.get(id), self._held.get(id)
+            if session and held and held[0] == session.placed_topic:
+                continue
+            if held:
+                self._taken.remove(self._held.pop(id))
+            if session:
+                renamed.append(session)
+        for session in renamed:
+            topic = session.placed_topic
+            session.twin = next(number for number in count(1) if (topic, number) not in self._taken)
+            self._held[session.id] = topic, session.twin
+            self._taken.add((topic, session.twin))
             if (
                 session.is_agent
                 and not (session.record.worker or session.machine)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from termdeck.core.dataclass import dataclass
@@ -25,6 +26,10 @@ class Split:
     first: "Node"
     second: "Node"
     ratio: float = 0.5
+
+    @cached_property
+    def panes(self) -> tuple[str, ...]:
+        return (*panes(self.first), *panes(self.second))
 
 
 Node: TypeAlias = Split | str
@@ -63,7 +68,7 @@ class Divider(NamedTuple):
 
 
 def panes(node: Node) -> list[str]:
-    return [node] if isinstance(node, str) else panes(node.first) + panes(node.second)
+    return [node] if isinstance(node, str) else list(node.panes)
 
 
 def substitute(node: Node, new: Mapping[str, Node]) -> Node:

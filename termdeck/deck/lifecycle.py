@@ -399,6 +399,7 @@ def _end(
     deck.sessions.set_state(session, State.STARTING if returning else State.EXITED)
     deck.events.spawn(deck.part(Snapshots).save(session))
     deck.events.emit(Ended(session))
+    deck.events.emit(Changed((session.id,)))  # An agent that was typed into it has gone too.
 
 
 # --- Closing ---

@@ -69,7 +69,7 @@ class ListeningPorts:
         if changed := [one for one in sessions if one.ports != found.get(one.id, ())]:
             for session in changed:
                 session.ports = found.get(session.id, ())
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))
 
     def _look(self, programs: dict[str, int | None]) -> tuple[dict[str, tuple[int, ...]], float]:
         from termdeck.deck.port_scan import PortScan

@@ -131,7 +131,7 @@ class Output:
             title = one_line(noise.sub("", effect.text) if noise else effect.text)
             if title != session.title:
                 session.title = title
-                self._deck.events.emit(Changed())
+                self._deck.events.emit(Changed((session.id,)))
         kind = Effected if session.listed else PopupEffected
         self._deck.events.emit(kind(session, effect, replayed))
 

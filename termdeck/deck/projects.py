@@ -138,9 +138,7 @@ class Projects:
         """With a connection of its own, since git must not hold up the store's thread."""
 
         def connected() -> T:
-            from termdeck.workspace.projects.registry import main_database
-
-            with main_database(self._deck.paths) as database:
+            with self._deck.store.connections.lend() as database:
                 return work(database)
 
         return await asyncio.to_thread(connected)
@@ -159,7 +157,9 @@ class Projects:
         from termdeck.workspace.projects.registry import register_project
 
         project = await self.blocking(lambda database: register_project(database, Path(folder)))
-        self.known[project.id] = project
+        if self.known.get(project.id) != project:
+            self.known[project.id] = project
+            self._deck.events.emit(Changed())
         return project
 
 

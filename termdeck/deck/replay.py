@@ -54,7 +54,7 @@ async def replay(deck: Deck, session: Session) -> None:
         await deck.part(Snapshots).save(session)
     await _settle_size(deck, session, redraw=gap)
     deck.sessions.screen_changed(session)
-    deck.events.emit(Changed())
+    deck.events.emit(Changed((session.id,)))
 
 
 def _next_batch(records: Iterator[Record]) -> list[Record]:

@@ -137,7 +137,7 @@ async def relaunch(
     note = f"{word} in {record.cwd}" if has_moved else word
     await lifecycle.start(deck, session, launch, note, env.get("PATH", ""))
     session.notice = word if session.program else ""
-    deck.events.emit(Changed())
+    deck.events.emit(Changed((session.id,)))
     if launch.resume and not record.failure:
         deck.events.spawn(_explain_refusal(deck, session, launch.resume, word))
     if typed is not record and session.program and (profile := deck.profiles.get(typed.agent)):

@@ -263,21 +263,24 @@ class StartFailed:
 
 @dataclass(frozen=True)
 class ScreenChanged:
-    """For clients. It comes before `Printed`, so a key's echo waits for no other listener."""
+    """For what shows a screen or waits on it. Keep listeners cheap: it comes with each read."""
 
     session: Session
 
 
 @dataclass(frozen=True)
 class Printed:
-    """A session's screen has changed. Keep listeners cheap: this comes for every read."""
+    """A session's screen has changed. It comes at once, and then a few times a second at most.
+
+    One always follows the last change.
+    """
 
     session: Session
 
 
 @dataclass(frozen=True)
 class Fed:
-    """A session's terminal has just taken this live output. As frequent as `Printed`."""
+    """A session's terminal has just taken this live output. As frequent as `ScreenChanged`."""
 
     session: Session
     data: bytes

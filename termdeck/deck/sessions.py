@@ -1,5 +1,6 @@
 """Every session that the server knows, and the small changes that anyone may make to one."""
 
+import asyncio
 import itertools
 import time
 from collections import ChainMap
@@ -31,6 +32,7 @@ from termdeck.terminal.events import UserInput
 from termdeck.terminal.keyboard import encode_input
 
 NAME_LIMIT = 80
+_PRINTED_SECONDS = 0.25
 
 
 class Sessions:
@@ -48,12 +50,20 @@ class Sessions:
         """All that have a pane, this machine's first. It is for what shows or arranges panes."""
         self.input_guards: list[Callable[[Session, bytes], bool]] = []
         """Each says whether to keep this input from the session's program."""
+        self._printing: dict[Session, bool] = {}
+        """Those that have just had a `Printed`, and whether their screens have changed since."""
 
     def __iter__(self) -> Iterator[Session]:
         return iter(list(self.open.values()))
 
+    def touched_by(self, changed: Changed) -> list[Session]:
+        """This machine's open ones that a listener has to look at again."""
+        if changed.sessions is None:
+            return list(self.open.values())
+        return [self.open[id] for id in changed.sessions if id in self.open]
+
     def record(self, word: str) -> SessionRecord:
-        return find_record(self.records.values(), word)
+        return self.records.get(word) or find_record(self.records.values(), word)
 
     def find(self, word: str) -> Session:
         record = self.record(word)
@@ -83,7 +93,7 @@ class Sessions:
     def save(self, record: SessionRecord) -> None:
         """Store a record that has been changed, and redraw."""
         self._store_record(record)
-        self._events.emit(Changed())
+        self._events.emit(Changed((record.id,)))
 
     def update(self, record: SessionRecord, **facts: object) -> None:
         """Set fields that no screen shows, and store the record if that has changed it."""
@@ -94,7 +104,7 @@ class Sessions:
     def set_facts(self, session: Session, **facts: Any) -> None:
         if any(getattr(session.facts, name) != value for name, value in facts.items()):
             session.facts = replace(session.facts, **facts)
-            self._events.emit(Changed())
+            self._events.emit(Changed((session.id,)))
 
     def label(self, session_id: str) -> str:
         """Of an open or a closed session. A forgotten one has only its id."""
@@ -134,7 +144,7 @@ class Sessions:
             record.last_state, record.last_state_since = state, session.state_since
             self._store_record(record)
         self._events.emit(StateChanged(session, before))
-        self._events.emit(Changed())
+        self._events.emit(Changed((session.id,)))
 
     def saw_agent(self, session: Session, log_home: Mapping[str, str], started_at: float) -> None:
         """Note what an agent's process says: where it logs, and when it began."""
@@ -144,7 +154,20 @@ class Sessions:
 
     def screen_changed(self, session: Session) -> None:
         self._events.emit(ScreenChanged(session))
-        if session.listed:
+        if session in self._printing:
+            self._printing[session] = True
+        elif session.listed:
+            if not self._printing:
+                asyncio.get_running_loop().call_later(_PRINTED_SECONDS, self._tell_printed)
+            self._printing[session] = False
+            self._events.emit(Printed(session))
+
+    def _tell_printed(self) -> None:
+        again = [one for one, more in self._printing.items() if more and one.id in self.open]
+        self._printing = dict.fromkeys(again, False)
+        if again:
+            asyncio.get_running_loop().call_later(_PRINTED_SECONDS, self._tell_printed)
+        for session in again:
             self._events.emit(Printed(session))
 
     def enter(self, session: Session, *inputs: UserInput) -> None:

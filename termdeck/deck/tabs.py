@@ -1,7 +1,7 @@
 """The tabs, which all clients share, and where each client is looking."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from termdeck.core.dataclass import dataclass
@@ -55,7 +55,7 @@ class Viewpoint:
 
 
 class Tabs:
-    def __init__(self, changed: Callable[[], None]) -> None:
+    def __init__(self, changed: Callable[[tuple[str, ...]], None]) -> None:
         self._tabs: list[Tab] = []
         self._changed = changed
         self.viewpoint = Viewpoint()
@@ -66,10 +66,11 @@ class Tabs:
         self.had_desk = False
         """A client that is not small has sized the panes."""
 
-    def changed(self) -> None:
+    def changed(self, *panes: str) -> None:
+        """`panes` have just been added or removed."""
         for tab in self._tabs:
             tab.project = self.home(tab)
-        self._changed()
+        self._changed(panes)
 
     def __iter__(self) -> Iterator[Tab]:
         return iter(self._tabs)
@@ -92,8 +93,9 @@ class Tabs:
 
     def home(self, tab: Tab) -> str:
         """The project that it belongs to. That lasts for as long as it has a pane there."""
-        projects = [*filter(None, map(self.project_of, tab.panes))]
-        return projects[0] if projects and tab.project not in projects else tab.project
+        if tab.project and tab.project in map(self.project_of, tab.panes):
+            return tab.project
+        return next(filter(None, map(self.project_of, tab.panes)), tab.project)
 
     def project(self, viewpoint: Viewpoint) -> str:
         """The id of the one project that it shows; empty for all."""
@@ -161,7 +163,7 @@ class Tabs:
             tab.root = layout.substitute(tab.root, {beside[0]: Split(beside[1], beside[0], pane)})
         else:
             self._tabs.append(Tab(pane))
-        self.changed()
+        self.changed(pane)
 
     def remove(self, pane: str) -> None:
         tab = self.holding(pane)
@@ -176,7 +178,7 @@ class Tabs:
             self._tabs.remove(tab)
         else:
             tab.root = rest
-        self.changed()
+        self.changed(pane)
 
     def _successor(self, viewpoint: Viewpoint, tab: Tab, leaving: str) -> str | None:
         """Whoever was in the pane stays in the project that they show, and in the tab."""
@@ -210,7 +212,7 @@ class Tabs:
 
     def document(self) -> dict[str, object]:
         return {
-            "tabs": [asdict(tab) for tab in self._tabs],
+            "tabs": [vars(tab) | {"root": _stored(tab.root)} for tab in self._tabs],
             "recent": list(self.viewpoint.recent),
             "zoomed": self.viewpoint.zoomed,
             "one_project": self.viewpoint.one_project,
@@ -222,6 +224,13 @@ class Tabs:
         self.had_desk = document.get("had_desk", False)
         self.viewpoint = Viewpoint(document["recent"], document["zoomed"])
         self.viewpoint.one_project = document.get("one_project", False)
+
+
+def _stored(node: Node) -> object:
+    if isinstance(node, str):
+        return node
+    first, second = _stored(node.first), _stored(node.second)
+    return {"side": node.side, "first": first, "second": second, "ratio": node.ratio}
 
 
 def _node(stored: Any) -> Node:

@@ -54,9 +54,9 @@ class Handoffs:
             if (link := session.record.handed_from) and not link.done_at:
                 self.finish(session, link.session)
 
-    def _note_transcripts(self, _event: Changed) -> None:
+    def _note_transcripts(self, changed: Changed) -> None:
         """Some agents name their conversation only once they have been prompted."""
-        for session in self._deck.sessions:
+        for session in self._deck.sessions.touched_by(changed):
             record, link = session.record, session.record.handed_from
             if link and link.done_at and not link.successor:
                 id = record.conversation if session.profile.log_format else record.id

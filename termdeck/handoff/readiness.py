@@ -9,7 +9,7 @@ from termdeck.core.session import HandedFrom, State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Printed, Session
+from termdeck.deck.session import ScreenChanged, Session
 from termdeck.prompts.keyboard import await_quiet, is_ready
 
 _PROOF_SECONDS = 10.0
@@ -24,7 +24,7 @@ async def await_readiness(deck: Deck, successor: Session, link: HandedFrom) -> s
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await deck.events.until(
-                    lambda: _obstacle(deck, successor, link) or condition(), Changed, Printed
+                    lambda: _obstacle(deck, successor, link) or condition(), Changed, ScreenChanged
                 )
 
     def has_answered() -> bool:

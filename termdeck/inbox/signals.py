@@ -183,7 +183,7 @@ class Signals:
     def _announce(self, event: Raised | Resolved) -> None:
         self._deck.store.later(save_signal, replace(event.signal), self.origin(event.signal))
         self._deck.events.emit(event)
-        self._deck.events.emit(Changed())
+        self._deck.events.emit(Changed((event.signal.session,)))
 
     def _erase(self, erasure: Erasure) -> None:
         for signal in self._signals.values():

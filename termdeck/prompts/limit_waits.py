@@ -61,7 +61,7 @@ class LimitWaits:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._queue = deck, deck.part(PromptQueue)
         self._alarm: asyncio.TimerHandle | None = None
-        self._looking = False
+        self._looking = self._any_limited = False
         self._menu_keys: dict[str, float] = {}
         """By session, when the key was pressed that leaves its menu."""
         listen = deck.events.listen
@@ -71,7 +71,7 @@ class LimitWaits:
         listen(Ended, lambda ended: self._ended(ended.session))
         listen(Closed, lambda closed: self.drop(closed.session))
         listen(Printed, lambda printed: self._printed(printed.session))
-        listen(Changed, self._look)
+        listen(Changed, self._changed)
         listen(Reloaded, self._look)
 
     def choose(self, session: Session, go_on: bool) -> None:
@@ -153,13 +153,19 @@ class LimitWaits:
         if session.state is State.EXITED and not session.record.interrupted:
             self.drop(session)
 
+    def _changed(self, changed: Changed) -> None:
+        touched = self._deck.sessions.touched_by(changed)
+        if self._any_limited or any(one.record.limit for one in touched):
+            self._look()
+
     def _look(self, _event: object = None) -> None:
         if self._looking:  # What it does emits `Changed` too.
             return
         self._looking = True
         try:
-            limited = (one for one in self._deck.sessions if one.record.limit)
-            dues = [due for one in limited if (due := self._serve(one))]
+            limited = [one for one in self._deck.sessions if one.record.limit]
+            self._any_limited = bool(limited)
+            dues = [due for one in limited if one.record.limit and (due := self._serve(one))]
         finally:
             self._looking = False
         if self._alarm:

@@ -217,7 +217,7 @@ class PromptQueue:
 
     def _announce(self, session_id: str) -> None:
         self._deck.events.emit(QueueChanged(session_id))
-        self._deck.events.emit(Changed())
+        self._deck.events.emit(Changed((session_id,)))
 
 
 def clean_text(text: str) -> str:

@@ -16,7 +16,7 @@ from termdeck.deck.events import Changed, Message
 from termdeck.deck.recovery import Recovered
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import WOKEN, relaunch
-from termdeck.deck.session import Ended, InputReleased, Printed, Session, StateChanged, Wanted
+from termdeck.deck.session import Ended, InputReleased, ScreenChanged, Session, StateChanged, Wanted
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import await_quiet, box_text, is_ready, within
 from termdeck.prompts.notes import Notes
@@ -123,7 +123,7 @@ class Waking:
             return has_ended() or _takes_keys(session)
 
         while True:
-            await deck.events.until(settled, Printed, StateChanged, Ended)
+            await deck.events.until(settled, ScreenChanged, StateChanged, Ended)
             await await_quiet(session, _STILL_SECONDS, _RESTLESS_SECONDS)
             if has_ended():
                 return

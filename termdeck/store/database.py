@@ -34,10 +34,13 @@ class DiskFull(StoreError):
         super().__init__(f"the disk is full, so {database.database} is not saved; free some space")
 
 
-def open_database(path: Path, migrations: Sequence[Migration], backed_up: bool = True) -> Database:
+def open_database(
+    path: Path, migrations: Sequence[Migration], backed_up: bool = True, travels: bool = False
+) -> Database:
     """Open or create `path`. Its version is the number of `migrations` that it has had.
 
-    One that is `backed_up` is copied before it is migrated.
+    One that is `backed_up` is copied before it is migrated. Each thread gets a connection of its
+    own, unless it `travels`: then there is one, which threads may use one after the other.
     """
     private_folder(path.parent)
     if backed_up and is_emptied(path):
@@ -48,6 +51,8 @@ def open_database(path: Path, migrations: Sequence[Migration], backed_up: bool =
         str(path),
         timeout=BUSY_TIMEOUT_SECONDS,
         pragmas={"foreign_keys": 1, "synchronous": "normal"},
+        thread_safe=not travels,
+        check_same_thread=not travels,
     )
     try:
         with explained(database):

@@ -71,7 +71,7 @@ class Progress:
         listen(QueueChanged, self._queue_changed)
         listen(Erasure, self._erase)
         listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
-        listen(CheckpointsChanged, lambda _: self._checkouts.refresh_all())
+        listen(CheckpointsChanged, lambda changed: self._checkouts.refresh_at(changed.root))
 
     async def settled(self) -> None:
         """Wait until the facts have caught up with the sessions' states."""
@@ -79,9 +79,9 @@ class Progress:
             await reading.fresh.wait()
         await self._checkouts.placed()
 
-    def _look(self, _changed: Changed) -> None:
+    def _look(self, changed: Changed) -> None:
         asking = [signal.session for signal in self._signals.pending()]
-        for session in self._deck.sessions:
+        for session in self._deck.sessions.touched_by(changed):
             if (requests := asking.count(session.id)) != session.facts.requests:
                 self._deck.sessions.set_facts(session, requests=requests)
             reading = self._reading(session)

@@ -153,7 +153,7 @@ class UsageMeter:
         shown = self._shown
         if shown.keys() != figures.keys() or any(_moved(shown[k], figures[k]) for k in figures):
             self._shown = figures
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))
 
 
 def _with_spending(load: Figures, spent: Spending | None) -> Figures:

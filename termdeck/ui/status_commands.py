@@ -46,5 +46,5 @@ class StatusCommands:
                 deck.events.emit(Message(f"the segment {name} {result.failure}", error=True))
             if result != self.results.get(name):
                 self.results[name] = result
-                deck.events.emit(Changed())
+                deck.events.emit(Changed(sessions=()))
             await asyncio.sleep(command.every)

@@ -90,7 +90,7 @@ class AgentTracker:
             # `idle` was the shell's state. Whoever waits for the agent must hear when it is ready.
             if session.is_agent and session.state is State.IDLE:
                 deck.sessions.set_state(session, State.STARTING)
-            deck.events.emit(Changed())
+            deck.events.emit(Changed((self._session.id,)))
 
     async def _name_job(self) -> None:
         """A job may replace its program soon after it starts, so it is read again for a while."""
@@ -182,7 +182,7 @@ class AgentTracker:
             record.conversation = found.conversation
             self._deck.sessions.save(record)
         elif found != before:
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed((self._session.id,)))
 
     async def _infer(self, process: "Process", name: str) -> None:
         from termdeck.agents.recognise import inferred_identity

@@ -202,7 +202,7 @@ class StateTracker:
         if self._session.unseen:
             self._session.unseen = self._stored.unseen = False
             self._memory.save()
-            self._events.emit(Changed())
+            self._events.emit(Changed((self._session.id,)))
 
     def end(self) -> None:
         self._stalls.end()
@@ -217,7 +217,7 @@ class StateTracker:
             self._program.deck.sessions.set_facts(self._session, interrupted=cut_short)
             self._events.emit(ended)
             self._memory.save()
-            self._events.emit(Changed())
+            self._events.emit(Changed((self._session.id,)))
 
     def _enter(self, state: State, ends_turn: bool = False) -> None:
         session, stored, turn = self._session, self._stored, self._turn

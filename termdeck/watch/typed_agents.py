@@ -25,8 +25,8 @@ class TypedAgents:
         deck.events.listen(Changed, self._look)
         deck.events.listen(Typed, self._typed)
 
-    def _look(self, _changed: Changed) -> None:
-        for session in self._deck.sessions:
+    def _look(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
             if session.profile.name != session.record.agent:
                 self._note_agent(session)
             elif self._present.pop(session.id, None) and self._was_quit(session):
@@ -73,7 +73,9 @@ class TypedAgents:
             self._set(typed.session, None)
 
     def _set(self, session: Session, agent: TypedAgent | None) -> None:
-        self._deck.sessions.update(session.record, typed_agent=agent)
+        if agent != session.record.typed_agent:
+            session.record.typed_agent = agent
+            self._deck.sessions.save(session.record)
 
 
 def _as_typed(profile: Profile, arguments: Sequence[str]) -> list[str]:

@@ -113,7 +113,7 @@ class Watches:
         watch = self._watches[session.id] = Watch(self._deck, session, program, title, memory)
         self._drop_requests(session.id)
         watch.start(kept)
-        self._deck.events.emit(Changed())
+        self._deck.events.emit(Changed((session.id,)))
 
     def _fed(self, fed: Fed) -> None:
         if watch := self._watches.get(fed.session.id):

@@ -88,7 +88,7 @@ def test_even_arrangements(how, size):
 
 
 def test_closing_a_pane_keeps_each_client_in_its_tab():
-    tabs, other = Tabs(lambda: None), Viewpoint()
+    tabs, other = Tabs(lambda _: None), Viewpoint()
     tabs.attached.append(other)
     tabs.add("a")
     tabs.add("b", ("a", "right"))
@@ -113,7 +113,7 @@ def test_a_new_pane_splits_another_only_where_both_have_room_to_work(size, side)
 @pytest.mark.fuzz
 @given(st.lists(st.tuples(st.sampled_from("+|-xfs"), *[st.sampled_from("abcdef")] * 2)))
 def test_each_pane_is_in_one_tab_and_the_stored_layout_is_the_same(steps):
-    tabs, there = Tabs(lambda: None), set()
+    tabs, there = Tabs(lambda _: None), set()
     for step, pane, other in steps:
         if pane not in there:
             tabs.add(pane, {"|": (other, "right"), "-": (other, "down")}.get(step))
@@ -127,7 +127,7 @@ def test_each_pane_is_in_one_tab_and_the_stored_layout_is_the_same(steps):
             tabs.focus(tabs.viewpoint, pane)
         assert sorted(one for tab in tabs for one in tab.panes) == sorted(there)
         assert tabs.focused(tabs.viewpoint) in (there or {None})
-    loaded = Tabs(lambda: None)
+    loaded = Tabs(lambda _: None)
     loaded.load(json.loads(json.dumps(tabs.document())))
     assert [tab.root for tab in loaded] == [tab.root for tab in tabs]
     assert loaded.focused(loaded.viewpoint) == tabs.focused(tabs.viewpoint)

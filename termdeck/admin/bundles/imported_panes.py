@@ -29,7 +29,7 @@ def announce(paths: Paths, database: Database, arrived: Sequence[Tab]) -> None:
             call_server(reach_server(paths, start=False), "bundle arrived", {})
         return
     try:
-        tabs = Tabs(lambda: None)
+        tabs = Tabs(lambda _: None)
         if stored := load_document(database, LAYOUT_DOCUMENT):
             tabs.load(stored)
         _add(tabs, arrived)

@@ -22,21 +22,27 @@ class UsedConversations:
 
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
+        self._waiting: set[Session] = set()
         deck.events.listen(TurnEnded, self._turn_ended)
 
     def _turn_ended(self, ended: TurnEnded) -> None:
-        if ended.session.state is State.IDLE and ended.session.profile.log_format:
-            self._deck.events.spawn(self._note_use(ended.session))
+        session = ended.session
+        if session.state is State.IDLE and session.profile.log_format:
+            self._deck.events.spawn(self._note_use(session))
 
     async def _note_use(self, session: Session) -> None:
         from termdeck.agents.logs.formats import log_format
 
         record, program = session.record, session.program
         logs = log_format(session.profile.log_format)
+        if session in self._waiting:
+            return
+        self._waiting.add(session)
         # A quick first turn may be over before its conversation's id is known.
         await self._deck.events.until(
             lambda: record.conversation or session.program is not program, Changed
         )
+        self._waiting.remove(session)
         used = record.conversation
         is_new = used != record.used_conversation
         if used and not (is_new and await asyncio.to_thread(logs.is_blank, used, record.log_home)):

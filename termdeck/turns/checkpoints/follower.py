@@ -253,7 +253,7 @@ class TurnFollower:
             turn.checkpoint = await self._jobs.run(self.root, end)
             if turn.checkpoint and turn.checkpoint.label != turn.label:
                 await self._relabel(turn)
-            self._jobs.keep_small(self.root)
+            self._jobs.keep_small(self.root, added=bool(turn.checkpoint))
 
     async def _close(self) -> None:
         if self.root:
@@ -276,4 +276,8 @@ class TurnFollower:
     async def _relabel(self, turn: _Turn) -> None:
         if self.root and (turn.checkpoint or turn is self._turn):
             id = self._session.id
-            await self._jobs.run(self.root, lambda t: t.relabel(id, turn.label, turn.checkpoint))
+            await self._jobs.run(
+                self.root,
+                lambda turns: turns.relabel(id, turn.label, turn.checkpoint),
+                revises=bool(turn.checkpoint),
+            )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,7 @@ T = TypeVar("T")
 _THREADS = 32
 """Jobs have their own threads, since all may be waiting for one workspace's first scan."""
 _UPKEEP = ""
+_WEIGH_SECONDS = 300
 
 
 class CheckpointJobs:
@@ -31,6 +33,7 @@ class CheckpointJobs:
         self._last: dict[str, asyncio.Task[None]] = {}
         self._told = ""
         self._growing: set[Path] = set()
+        self._weigh_after: dict[Path, float] = {}
 
     def add(self, session: str, job: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
         self._last[session] = self._deck.events.spawn(
@@ -48,16 +51,30 @@ class CheckpointJobs:
             if self._last.get(session) is last:  # It was cancelled before it began.
                 return
 
-    async def run(self, root: Path, work: Callable[[Turns], T]) -> T:
+    async def run(self, root: Path, work: Callable[[Turns], T], revises: bool = False) -> T:
+        """`revises` says that it may change or remove checkpoints. Adding one is noticed."""
+        deck, is_news = self._deck, True
+        settings = deck.settings[CheckpointSettings]
+
         def opened() -> T:
-            from termdeck.checkpoints.opening import history_at
+            from termdeck.checkpoints.history import CheckpointHistory
+            from termdeck.checkpoints.limits import CheckpointLimits
             from termdeck.checkpoints.turns import Turns
 
-            with history_at(self._deck.paths, settings, root) as history:
-                return work(Turns(history))
+            nonlocal is_news
+            with deck.store.connections.lend() as database:
+                limits = CheckpointLimits.of(settings)
+                history = CheckpointHistory(database, deck.paths, root, limits)
+                before = history.records.standing()
+                result = work(Turns(history))
+                is_news = revises or history.records.standing() != before
+                return result
 
-        settings = self._deck.settings[CheckpointSettings]
-        return await asyncio.get_running_loop().run_in_executor(self._threads, opened)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, opened)
+        finally:
+            if is_news:
+                deck.events.emit(CheckpointsChanged(root))
 
     def close(self, root: Path, session: str) -> None:
         self.add(session, lambda: self.run(root, lambda turns: turns.close(session)))
@@ -69,12 +86,16 @@ class CheckpointJobs:
     def prune(self) -> None:
         self.add(_UPKEEP, lambda: self._everywhere(_prune))
 
-    def keep_small(self, root: Path) -> None:
+    def keep_small(self, root: Path, added: bool) -> None:
+        """After a turn. One that `added` no checkpoint has seldom stored much."""
+
         async def job() -> None:
             self._growing.discard(root)
-            await self.run(root, _keep_small)
+            await self.run(root, _keep_small, revises=True)
 
-        if root not in self._growing:
+        now = time.monotonic()
+        if root not in self._growing and (added or now > self._weigh_after.get(root, 0)):
+            self._weigh_after[root] = now + _WEIGH_SECONDS
             self._growing.add(root)
             self.add(_UPKEEP, job)
 
@@ -83,7 +104,7 @@ class CheckpointJobs:
 
         for root in await self._deck.store.run(workspace_roots):
             try:
-                await self.run(root, work)
+                await self.run(root, work, revises=True)
             except TermdeckError as error:
                 self._tell(error)
 
@@ -99,7 +120,6 @@ class CheckpointJobs:
         finally:
             if self._last.get(session) is asyncio.current_task():
                 del self._last[session]
-        self._deck.events.emit(CheckpointsChanged())
 
     def _tell(self, error: TermdeckError) -> None:
         """Report each error once, although it may come again with every key."""

@@ -21,6 +21,9 @@ _FRESH_SECONDS = 30
 class CheckpointsChanged:
     """Some workspace has gained or lost one, or has been skipped."""
 
+    root: Path | None = None
+    """Which, if that is known."""
+
 
 @dataclass(frozen=True)
 class CheckpointListing:
@@ -51,7 +54,7 @@ class Listings:
         self._asked_at: dict[str, float] = {}
         self._reading = asyncio.Lock()
         deck.events.listen(CheckpointsChanged, self._expire)
-        deck.events.listen(TurnEnded, self._expire)
+        deck.events.listen(TurnEnded, self._turn_ended)
 
     def of(self, folder: str) -> CheckpointListing:
         """What is known now. If that is stale, it is read again and the screen redrawn."""
@@ -61,9 +64,13 @@ class Listings:
             self._deck.events.spawn(self._read(folder))
         return self._listings.get(folder, CheckpointListing())
 
+    def _turn_ended(self, ended: TurnEnded) -> None:
+        if ended.session.profile.own_checkpoints:
+            self._expire(ended)
+
     def _expire(self, _: object) -> None:
         self._asked_at.clear()
-        self._deck.events.emit(Changed())
+        self._deck.events.emit(Changed(sessions=()))
 
     async def _read(self, folder: str) -> None:
         async with self._reading:
@@ -74,7 +81,7 @@ class Listings:
                 listing = CheckpointListing(problem=str(error))
             if listing and listing != self._listings.get(folder):
                 self._listings[folder] = listing
-                self._deck.events.emit(Changed())
+                self._deck.events.emit(Changed(sessions=()))
 
     def _root(self, folder: str) -> Path | None:
         if not self._deck.paths.checkpoints.exists():

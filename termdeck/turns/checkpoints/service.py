@@ -42,7 +42,7 @@ _PRUNE_DELAY_SECONDS = 120
 class TurnCheckpoints:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._running: dict[str, Session] = {}
+        self._running: set[str] = set()
         self._followers: dict[str, TurnFollower] = {}
         self._left: dict[str, CheckpointedTurn] = {}
         """What the last server had noted, until it is known what became of each session."""
@@ -59,7 +59,7 @@ class TurnCheckpoints:
         listen(Started, self._started)
         listen(Ended, self._ended)
         listen(Changed, self._survey)  # An agent may have been typed into a shell.
-        listen(Reloaded, self._survey)
+        listen(Reloaded, lambda _: self._survey(Changed()))
         listen(Typed, self._typed)
         listen(Prompted, self._prompted)
         listen(Seen, self._seen)
@@ -101,12 +101,12 @@ class TurnCheckpoints:
     def _started(self, started: Started) -> None:
         if not started.kept:
             self._close_left(started.session.id)
-        self._running[started.session.id] = started.session
-        self._survey(started)
+        self._running.add(started.session.id)
+        self._survey(Changed((started.session.id,)))
 
     def _ended(self, ended: Ended) -> None:
         self._close_left(ended.session.id)
-        self._running.pop(ended.session.id, None)
+        self._running.discard(ended.session.id)
         if follower := self._followers.pop(ended.session.id, None):
             follower.close()
 
@@ -157,8 +157,10 @@ class TurnCheckpoints:
         if follower := self._followers.get(seen.session.id):
             follower.look()
 
-    def _survey(self, _: object) -> None:
-        for id, session in self._running.items():
+    def _survey(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
+            if (id := session.id) not in self._running:
+                continue
             takes_its_own = self._takes_its_own(session)
             wanted = self._is_wanted(session)
             if wanted and id not in self._followers:

@@ -74,8 +74,8 @@ class MeterReader:
                 await self._read(session, followed)
         await self._books.catch_up()
 
-    def _look(self, _changed: Changed) -> None:
-        for session in self._deck.sessions:
+    def _look(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
             followed = self._followed.get(session.id)
             if not (followed or session.profile.log_format):
                 continue
@@ -86,10 +86,7 @@ class MeterReader:
                 followed.standing = standing
                 self._books.follow(session)
                 followed.hurry.set()
-                self._read_soon(
-                    session,
-                    followed,
-                )
+                self._read_soon(session, followed)
 
     def _printed(self, printed: Printed) -> None:
         session = printed.session
@@ -138,7 +135,7 @@ class MeterReader:
                 reading = MeterReading(spent, await _context(summary, live))
                 before, followed.reading, followed.evidence = followed.reading, reading, evidence
                 if reading != before:
-                    self._deck.events.emit(Changed())
+                    self._deck.events.emit(Changed(sessions=()))
             return summary
 
     async def _spent(self, conversation: str, summary: Summary) -> Spending:

@@ -86,4 +86,4 @@ class Today:
         before, self._day = self.spent, day
         self._spent = total_of(one for one in sums if one[0]["day"] == day)
         if self._spent.cost_words != before.cost_words:
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))

@@ -22,8 +22,8 @@ class ConversationHistory:
         deck.events.listen(Changed, self._look)
         deck.events.listen(Forgotten, lambda gone: self._noted.pop(gone.session_id, None))
 
-    def _look(self, _changed: Changed) -> None:
-        for session in self._deck.sessions.open.values():
+    def _look(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
             if (conversation := session.record.conversation) != self._noted.get(session.id):
                 self._noted[session.id] = conversation
                 self._deck.store.later(note_switch, session.id, conversation or "", time.time())
@@ -42,6 +42,7 @@ async def erase_in_server(deck: Deck, quotes: Quotes) -> None:
         await deck.part(TurnCheckpoints).settled(id)
     await deck.store.run(erase_quotes, quotes)
     deck.events.emit(CheckpointsChanged())
+    deck.events.emit(Changed())
 
 
 async def _wipe(deck: Deck, session: Session) -> None:

@@ -142,7 +142,7 @@ class Library:
             recent = await self.read(lambda index: index.conversations(limit=_RECENT))
             if recent != self.recent or self.progress is not None:
                 self.recent = recent
-                self._deck.events.emit(Changed())
+                self._deck.events.emit(Changed(sessions=()))
             if self.progress is not None:
                 await asyncio.sleep(_RELIST_SECONDS)
 
@@ -172,7 +172,7 @@ class Library:
         starts_or_ends = (share is None) != (self.progress is None)
         self.progress = share
         if starts_or_ends:  # In between, it is drawn with each listing.
-            self._deck.events.emit(Changed())
+            self._deck.events.emit(Changed(sessions=()))
 
     def _complain(self, problem: str) -> None:
         """Report each problem once, since an unreadable log is tried again at every scan."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from termdeck.commands.declaration import option
 from termdeck.core.errors import UsageError
-from termdeck.deck.session import Ended, Fed, Printed, Session
+from termdeck.deck.session import Ended, Fed, ScreenChanged, Session
 from termdeck.server.http.arguments import checked, json_object
 from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket
@@ -40,7 +40,7 @@ class _Mirror:
             self._was_fed = True
             self._stream.put(event.data)
 
-    def printed(self, event: Printed) -> None:
+    def printed(self, event: ScreenChanged) -> None:
         """What changes a screen without output is a resize, or a divider."""
         if event.session is not self._session:
             return
@@ -70,7 +70,7 @@ async def _produce(caller: HttpCaller, session: Session, stream: ResponseStream)
         # Nothing is awaited between the screen and listening, so no byte is lost or doubled.
         mirror.send_screen()
         listening.callback(events.listen(Fed, mirror.fed))
-        listening.callback(events.listen(Printed, mirror.printed))
+        listening.callback(events.listen(ScreenChanged, mirror.printed))
         await events.until(lambda: session.record.ended_at, Ended)
     await stream.sent.wait()  # A client that is behind gets the last screen first.
     tell_end(stream, session.record)

@@ -7,7 +7,7 @@ import urwid
 
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
-from termdeck.deck.session import Printed, Session
+from termdeck.deck.session import ScreenChanged, Session
 from termdeck.deck.sizing import Sizing
 from termdeck.plans.folder import RunFolder
 from termdeck.terminal.events import Mouse
@@ -38,13 +38,13 @@ class WorkerView(Page):
         self._zoomed, self._zoomed_before = "", client.viewpoint.zoomed
         self._kept: str | None = None
         self._kept_of: tuple[int, float | None] | None = None
-        self.listen(Printed, self._printed)
+        self.listen(ScreenChanged, self._printed)
 
     @property
     def _session(self) -> Session | None:
         return self.client.deck.sessions.open.get(self._step.session)
 
-    def _printed(self, event: Printed) -> None:
+    def _printed(self, event: ScreenChanged) -> None:
         if event.session.id == self._step.session:
             self.client.redraw()
 
