@@ -1,4 +1,4 @@
-"""The `termdeck` command. Attaching must be instant, so it goes round the argument parser."""
+"""The `termdeck` command. Attaching and plain commands must be instant, so they go round click."""
 
 import io
 import os
@@ -8,6 +8,7 @@ from termdeck.core.errors import TermdeckError, as_user_error
 from termdeck.core.paths import Paths, private_folder
 
 _ATTACH = {(): False, ("attach",): False, ("attach", "--read-only"): True}
+_COMPLETING = "_TERMDECK_COMPLETE"
 
 
 def main() -> int:
@@ -16,24 +17,45 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):  # An ASCII locale cannot show every name.
             stream.reconfigure(errors="replace")
     try:
-        if words in _ATTACH and "_TERMDECK_COMPLETE" not in os.environ:
+        if words in _ATTACH and _COMPLETING not in os.environ:
             from termdeck.cli.attach import attach
 
             return attach(Paths(), read_only=_ATTACH[words])
-        from termdeck.cli.parser import run
-
-        status = run(words)
+        status = _run(words)
         sys.stdout.flush()
     except TermdeckError as error:
         return _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python complains as it exits.
-        return 0
+        return _unread(0)
     except Exception as error:
         told = as_user_error(error) or TermdeckError(_logged(error))
         return _fail(str(told), told.exit_code)
+    return status
+
+
+def _run(words: tuple[str, ...]) -> int:
+    from termdeck.cli.invoking import invoke
+    from termdeck.cli.plain_words import read_plainly
+    from termdeck.commands.registry import Registry
+
+    registry = Registry()
+    if _COMPLETING in os.environ or not (plain := read_plainly(registry, words)):
+        from termdeck.cli.parser import run
+
+        return run(words)
+    try:  # It ends as it would under click.
+        return invoke(registry, *plain, layers={})
+    except (EOFError, KeyboardInterrupt):
+        print(file=sys.stderr)
+        raise KeyboardInterrupt from None
+    except BrokenPipeError:
+        return _unread(1)
+
+
+def _unread(status: int) -> int:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python complains as it exits.
     return status
 
 

@@ -10,12 +10,10 @@ import click
 
 from termdeck import __version__
 from termdeck.cli import overview
-from termdeck.cli.bare_ids import with_machines
-from termdeck.cli.call import CommandCall
+from termdeck.cli.invoking import absolute, invoke
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
-from termdeck.commands.routing import CWD, ON, is_numbered, is_path_there, works_in_folder
-from termdeck.core.control import working_folder
+from termdeck.commands.routing import CWD, ON, is_numbered, works_in_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
@@ -145,28 +143,8 @@ def _command(registry: Registry, command: Command) -> click.Command:
     )
 
 
-def _invoke(registry: Registry, command: Command, /, json: bool = False, **arguments: Any) -> int:
-    layers = click.get_current_context().meta
-    for name, value in layers.items():
-        if name in arguments:  # A command that declares such an option takes it from either place.
-            arguments[name] = arguments[name] or value
-    own = {param.name for param in command.params}
-    arguments = {name: one for name, one in arguments.items() if name in own or one is not None}
-    call = CommandCall(registry, command, with_machines(command, arguments), json)
-    if call.machine and layers:
-        raise UsageError(f"{call.machine} has its own settings; give no -C or --set with it")
-    if CWD in arguments.keys() - own and not call.machine:
-        raise UsageError(f"`{command.name}` takes --{CWD} only with --{ON}; go to that folder")
-    for param in command.params:
-        is_here = param.kind == "path" and not (call.machine and is_path_there(param))
-        if is_here and (value := arguments[param.name]):
-            absolute = [*map(_absolute, value)] if param.many else _absolute(value)
-            call.arguments[param.name] = absolute
-    return call.present()
-
-
-def _absolute(path: str) -> str:
-    return os.path.join(working_folder(), os.path.expanduser(path))
+def _invoke(registry: Registry, command: Command, /, **arguments: Any) -> int:
+    return invoke(registry, command, arguments, click.get_current_context().meta)
 
 
 def _layer_options(hidden: bool) -> list[click.Parameter]:
@@ -175,7 +153,7 @@ def _layer_options(hidden: bool) -> list[click.Parameter]:
     def name_file(context: click.Context, option: Any, path: str | None) -> None:
         if path is not None:
             variable = f"TERMDECK_{option.name.upper()}"  # As `core.overrides` names them.
-            context.meta[option.name] = os.environ[variable] = _absolute(path)
+            context.meta[option.name] = os.environ[variable] = absolute(path)
             if not (os.path.exists(os.environ[variable]) or context.resilient_parsing):
                 raise TermdeckError(f"there is no file {path}; check {option.opts[-1]}")
 

@@ -1,13 +1,18 @@
 """Every declared command, and the checking of its arguments."""
 
+import importlib
 import re
 from collections.abc import Mapping
+from functools import cached_property
+from types import ModuleType
 
 from termdeck.commands.declaration import Command, Param
 from termdeck.core.discovery import modules_of
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest, one_line
 
+_DECLARED = "termdeck.commands.declared"
+_USUAL_MODULES = ("sessions", "server", "signals", "prompts")
 _KINDS = {
     "text": ((str,), "text"),
     "path": ((str,), "a path"),
@@ -24,19 +29,35 @@ _NO_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
 class Registry:
-    def __init__(self) -> None:
-        self.commands: dict[str, Command] = {}
-        self.groups: dict[str, str] = {}
+    """It imports the declarations only as far as it must, beginning with the usual commands."""
+
+    @cached_property
+    def commands(self) -> dict[str, Command]:
+        return {
+            one.name: _placed(one, module)
+            for module in modules_of(_DECLARED)
+            for one in module.COMMANDS
+        }
+
+    @cached_property
+    def groups(self) -> dict[str, str]:
         """The help of each word that begins several commands."""
-        for module in modules_of("termdeck.commands.declared"):
-            self.groups |= getattr(module, "GROUPS", {})
-            stem = module.__name__.rpartition(".")[2]
-            self.commands |= {one.name: one._replace(module=stem) for one in module.COMMANDS}
+        each = (getattr(module, "GROUPS", {}) for module in modules_of(_DECLARED))
+        return {word: about for groups in each for word, about in groups.items()}
+
+    def find(self, *names: str) -> Command | None:
+        """The command that has one of these names."""
+        for stem in _USUAL_MODULES:
+            module = importlib.import_module(f"{_DECLARED}.{stem}")
+            for one in module.COMMANDS:
+                if one.name in names:
+                    return _placed(one, module)
+        return next((self.commands[name] for name in names if name in self.commands), None)
 
     def __getitem__(self, name: str) -> Command:
-        if name not in self.commands:
-            raise self.unknown(name)
-        return self.commands[name]
+        if command := self.find(name):
+            return command
+        raise self.unknown(name)
 
     def unknown(self, name: str) -> UsageError:
         """The error for an unknown name. For `stop`, say, it suggests `server stop`."""
@@ -55,6 +76,10 @@ class Registry:
         return UsageError(
             f"unknown command `{one_line(name)}`; {hint}`termdeck {above}--help` lists them"
         )
+
+
+def _placed(command: Command, module: ModuleType) -> Command:
+    return command._replace(module=module.__name__.rpartition(".")[2])
 
 
 def checked_arguments(command: Command, given: Mapping[str, object]) -> dict[str, object]:

@@ -33,6 +33,7 @@ class ControlSocket:
         self._deck, self._upgrade, self._lock = deck, upgrade, lock
         self._registry = Registry()
         # Import `server restart` now. After a `git pull` it may not fit the loaded modules.
+        self._registry.find("server restart")
         importlib.import_module("termdeck.commands.handlers.server")
         self._listener = listen(deck.paths.server_socket)
         self._serving: set[asyncio.Task[None]] = set()

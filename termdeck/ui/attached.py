@@ -4,8 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-import urwid
-
 from termdeck.commands.context import Context
 from termdeck.commands.registry import Registry
 from termdeck.config.sections.terminal import TerminalSettings
@@ -36,6 +34,7 @@ from termdeck.ui.presence import Presence
 from termdeck.ui.root import Root
 from termdeck.ui.screen import ClientScreen
 from termdeck.ui.styles import Styles
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.visits.rule import actions_of
 
 _ESCAPE_SECONDS = 0.01

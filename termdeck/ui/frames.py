@@ -4,13 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable
 
-import urwid
-
 from termdeck.deck.session import ScreenChanged, Session
 from termdeck.ui.client import Client
 from termdeck.ui.outlet import Outlet
 from termdeck.ui.root import Root
 from termdeck.ui.screen import ClientScreen
+from termdeck.ui.toolkit import urwid
 
 _FRAME_SECONDS = 1 / 60
 _BEHIND_POPUP_SECONDS = 1.0

@@ -16,7 +16,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.pane import Border, Pane
 from termdeck.ui.root import Root
 from termdeck.ui.screen_part import ScreenPart
-from termdeck.ui.widgets.scrolling import wheel_step
+from termdeck.ui.widgets.steps import wheel_step
 
 _DOUBLE_CLICK_SECONDS = 0.4
 _RIGHT_BUTTON = 3

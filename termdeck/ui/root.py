@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
-import urwid
-
 from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
@@ -22,6 +20,7 @@ from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.sidebar import Sidebar
 from termdeck.ui.status_line import figures_of
 from termdeck.ui.tab_bar import TabBar
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.welcome import Welcome
 
 _LEAST_LINES_FOR_BARS = 6

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import cast
 
-import urwid
-
 from termdeck.deck.layout import Rect
 from termdeck.terminal.painter import Painter
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import Stretch, fitted
+from termdeck.ui.toolkit import urwid
 
 _BEGIN, _END = b"\x1b[?2026h\x1b[?25l", b"\x1b[?2026l"
 _SHOW, _HIDE = b"\x1b[?25h", b"\x1b[?25l"

@@ -22,7 +22,7 @@ from termdeck.ui.sidebar_width import SidebarWidth
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.view import View
-from termdeck.ui.widgets.scrolling import list_step, wheel_step
+from termdeck.ui.widgets.steps import list_step, wheel_step
 
 _MARGIN = 2
 _PAGE = 8

@@ -12,7 +12,7 @@ from termdeck.ui.tab_labels import ShownTab, tab_labels
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread
 from termdeck.ui.view import View
-from termdeck.ui.widgets.scrolling import wheel_step
+from termdeck.ui.widgets.steps import wheel_step
 
 
 class TabBar(View):

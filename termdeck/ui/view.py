@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import ClassVar, TypeVar
 
-import urwid
-
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import RowsCanvas
@@ -13,6 +11,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, spelled
 from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.text.spans import Line
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.widgets.field import Field
 
 E = TypeVar("E")

@@ -13,17 +13,7 @@ from termdeck.core.run import Phase, Run
 from termdeck.core.secrets import masked_json
 from termdeck.deck.deck import Deck
 from termdeck.plans.folder import RunFolder
-from termdeck.server.http.openapi import record
 from termdeck.store.documents import load_document, save_document
-
-STATUSES = ("created", "running", "succeeded", "failed")
-RUN_SCHEMA = record(
-    id="string",
-    created_at="string",
-    plan_path="string?",
-    phase=("planning", "executing", "validating", "reviewing", "complete"),
-    status=STATUSES,
-)
 
 _DOCUMENT = "api-runs"
 _KEPT = 50

@@ -26,7 +26,7 @@ from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.queue import QueueView
 from termdeck.ui.views.recipients import Recipients
 from termdeck.ui.widgets.field import Field
-from termdeck.ui.widgets.scrolling import wheel_step
+from termdeck.ui.widgets.steps import wheel_step
 
 _LEAST_LINES = 4
 _MOST_RECIPIENTS = 3

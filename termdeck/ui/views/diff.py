@@ -29,7 +29,7 @@ from termdeck.ui.views.rows import follow, message_lines
 from termdeck.ui.widgets.list_view import ListView
 from termdeck.ui.widgets.loader import Reading
 from termdeck.ui.widgets.preview import Previewed
-from termdeck.ui.widgets.scrolling import WHEEL_LINES
+from termdeck.ui.widgets.steps import WHEEL_LINES
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository.patches import Hunk, hunks_of

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-import urwid
-
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line
@@ -30,6 +28,7 @@ from termdeck.ui.signal_actions import (
     sender,
 )
 from termdeck.ui.text.spans import Line, layered, plain
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.inbox_rows import JumpKeys, RequestRows
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
@@ -37,7 +36,7 @@ from termdeck.ui.views.rows import message_lines
 from termdeck.ui.widgets.list_view import ListView
 from termdeck.ui.widgets.loader import Reading
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step
 
 _PAST_SHOWN = 30
 _SEARCHED_CHARACTERS = 500

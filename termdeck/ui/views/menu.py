@@ -11,7 +11,8 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.box import boxed
 from termdeck.ui.text.spans import Line, cells, layered, spread
 from termdeck.ui.view import View
-from termdeck.ui.widgets.scrolling import SelectionBox, wheel_step
+from termdeck.ui.widgets.scrolling import SelectionBox
+from termdeck.ui.widgets.steps import wheel_step
 
 _FRAME_COLUMNS = 4
 _WIDEST_TITLE = 36

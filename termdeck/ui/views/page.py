@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import urwid
-
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.terminal_text import pattern_for
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.widgets.framed import FramedView
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, ScrollBox, list_step
+from termdeck.ui.widgets.scrolling import ScrollBox
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step
 
 _UNWRAPPED = 500
 """A width at which a copy has few line breaks that were not in the text."""

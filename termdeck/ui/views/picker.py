@@ -13,7 +13,8 @@ from termdeck.ui.text.fuzzy import fuzzy_score, resembles
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.widgets.field import Field
-from termdeck.ui.widgets.scrolling import SelectionBox, wheel_step
+from termdeck.ui.widgets.scrolling import SelectionBox
+from termdeck.ui.widgets.steps import wheel_step
 
 _MOST_SHOWN = 14
 _LIST_TOP = 3

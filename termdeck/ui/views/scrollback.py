@@ -24,7 +24,7 @@ from termdeck.ui.keynames import Hint, chord, key_of, spelled
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.terminal_text import FAR, Match, Position
 from termdeck.ui.view import View
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, wheel_step
 
 _LARGEST_COUNT = 9_999_999
 # `g` goes to the top at once, as in tmux. If one of these follows, vim's pair of keys was meant.

@@ -5,7 +5,7 @@ from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, chord
 from termdeck.ui.views.transcripts.reader import Reader
-from termdeck.ui.widgets.scrolling import wheel_step
+from termdeck.ui.widgets.steps import wheel_step
 
 _TEXT_KEYS_BY_MOUSE = ("search", "back")
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
-import urwid
-
 from termdeck.config.dotted import spelled, written
 from termdeck.config.keymap import DIRECT
 from termdeck.config.layers import DEFAULT
@@ -24,6 +22,7 @@ from termdeck.ui.editor import edit_file
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.key_capture import KeyCapture
 from termdeck.ui.views.page import title_bar

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import urwid
-
 from termdeck.deck.layout import Rect
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.terminal.emulator import Terminal
@@ -13,6 +11,7 @@ from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import composed, rows_of
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import ScreenPart
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.visits.messages import LayerState
 
 

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
-import urwid
-
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import visible
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
+from termdeck.ui.toolkit import urwid
 
 TEXT_LIMIT = 100_000
 _LAID_OUT_WHOLE = 2000
@@ -111,7 +110,7 @@ class Field:
             [("text", b"".join(run[2] for run in row).decode(errors="replace"))] for row in rows
         ]
 
-    def _near_cursor(self) -> urwid.Edit:
+    def _near_cursor(self) -> "urwid.Edit":
         """The part to lay out. It begins at the same place until the cursor nears an end."""
         text, at, width, rows = self.text, self._edit.edit_pos, self._width, self._most + 2
         if len(text) <= _LAID_OUT_WHOLE:

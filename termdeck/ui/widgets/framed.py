@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-import urwid
-
 from termdeck.terminal.events import Mouse
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.view import View
-from termdeck.ui.widgets.scrolling import ScrollBox, wheel_step
+from termdeck.ui.widgets.scrolling import ScrollBox
+from termdeck.ui.widgets.steps import wheel_step
 
 
 class FixedRows(urwid.Widget):

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import urwid
-
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.widgets.framed import FramedView
 from termdeck.ui.widgets.preview import ItemPreview, Preview
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, SelectionBox, list_step
+from termdeck.ui.widgets.scrolling import SelectionBox
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step
 
 Title = Callable[[int], Line]
 

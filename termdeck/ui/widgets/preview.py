@@ -5,12 +5,11 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-import urwid
-
 from termdeck.deck.session import Session
 from termdeck.terminal.rows import BLANK
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.text.spans import Line, clip
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.view import View
 from termdeck.ui.widgets.live_screen import LEAST_ROWS, LiveScreen
 from termdeck.ui.widgets.loader import PreviewLoader, Reading

@@ -1,33 +1,19 @@
 """Boxes that scroll: urwid's `ListBox` over numbered items, drawing only those on the screen."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
-import urwid
-from urwid.widget.listbox import VisibleInfo
-
-from termdeck.terminal.events import Mouse
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
+from termdeck.ui.toolkit import urwid
+from termdeck.ui.widgets.steps import WHEEL_BUTTONS, WHEEL_LINES
+
+if TYPE_CHECKING:
+    from urwid.widget.listbox import VisibleInfo
 
 Wheel = Callable[[int], object]
 """Takes -1 for a notch up, and 1 for a notch down."""
-
-WHEEL_LINES = 3
-_WHEEL_BUTTONS = {4: -1, 5: 1}
-
-
-def wheel_step(event: Mouse) -> int:
-    """-1 for a notch up, 1 for a notch down, and 0 for any other event."""
-    return _WHEEL_BUTTONS.get(event.button, 0) if event.action == "scroll" else 0
-
-
-def list_step(action: str, page: int, count: int) -> int:
-    """How many rows an action of the `list` mode moves by, among `count`; 0 for any other."""
-    ups = {"up": 1, "page-up": page, "top": count}
-    downs = {"down": 1, "page-down": page, "bottom": count}
-    return downs.get(action, 0) - ups.get(action, 0)
 
 
 class _Slot(urwid.Widget):
@@ -102,7 +88,7 @@ class ScrollBox(urwid.ListBox[int]):
         # A title that tells the position needs the layout before the box itself is drawn.
         if self._laid_out != (asked := (index, row, size, self._walker.count, self.item_height)):
             self.change_focus(size, index, row)
-            self._laid_out, self._visible = asked, cast(VisibleInfo, self.calculate_visible(size))
+            self._laid_out, self._visible = asked, cast("VisibleInfo", self.calculate_visible(size))
         anchor, above, below = self._visible
         self.top = index * self.item_height - anchor.offset
         return range(index - len(above.fill), index + 1 + len(below.fill))
@@ -130,7 +116,7 @@ class ScrollBox(urwid.ListBox[int]):
     def mouse_event(
         self, size: tuple[int, ...], event: str, button: int, col: int, row: int, focus: bool
     ) -> bool:
-        if step := _WHEEL_BUTTONS.get(button):
+        if step := WHEEL_BUTTONS.get(button):
             if self.on_wheel:
                 self.on_wheel(step)
             return self.on_wheel is not None

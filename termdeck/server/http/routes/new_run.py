@@ -11,7 +11,8 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.status import overview
 from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Json, Route
-from termdeck.server.http.run_records import RUN_SCHEMA, RecordedRuns, described
+from termdeck.server.http.run_records import RecordedRuns, described
+from termdeck.server.http.run_schema import RUN_SCHEMA
 
 _RALPHTERM = (
     option("repo_path", "", "The project's folder.", "path"),

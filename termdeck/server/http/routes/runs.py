@@ -15,14 +15,13 @@ from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
 from termdeck.server.http.run_records import (
-    RUN_SCHEMA,
-    STATUSES,
     RecordedRun,
     RecordedRuns,
     artifacts,
     described,
     events_of,
 )
+from termdeck.server.http.run_schema import RUN_SCHEMA, STATUSES
 
 
 async def _list(caller: HttpCaller) -> list[Json]:

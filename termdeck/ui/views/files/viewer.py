@@ -5,14 +5,13 @@ import re
 from functools import partial
 from pathlib import Path
 
-import urwid
-
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.search import SearchView
@@ -21,7 +20,7 @@ from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import follow, message_lines
 from termdeck.ui.widgets.list_view import ListView
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step, wheel_step
 from termdeck.workspace.files.contents import lines_of, read_text, stamp
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_lines

@@ -25,7 +25,7 @@ from termdeck.ui.views.overview.columns import AgentRow, check_result, cost
 from termdeck.ui.views.overview.roster import agent_rows
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.widgets.loader import PreviewLoader, Reading
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step, wheel_step
 from termdeck.workspace.repository.patches import file_stats, patch_between
 from termdeck.workspace.worktrees.changes import work_of
 

@@ -3,14 +3,13 @@
 from enum import Enum
 from functools import partial
 
-import urwid
-
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, layered
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.overview import actions
 from termdeck.ui.views.overview.answering import ShownRequest
 from termdeck.ui.views.overview.columns import SORTED_BY, AgentRow

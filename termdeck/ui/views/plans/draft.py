@@ -7,8 +7,6 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import urwid
-
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run
 from termdeck.core.text import one_line, plural
@@ -25,6 +23,7 @@ from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.agent_choice import find_agent_problems
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar

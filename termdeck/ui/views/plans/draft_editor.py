@@ -15,7 +15,7 @@ from termdeck.ui.view import View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans.actions import writable_drafts
 from termdeck.ui.widgets.field import TEXT_LIMIT, Field
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, wheel_step
 
 _UNDO_STEPS = 50
 _BURST_SECONDS = 1.0

@@ -6,8 +6,6 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import urwid
-
 from termdeck.core.clock import clock_text
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
 from termdeck.core.text import age, one_line, plural
@@ -22,6 +20,7 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, wrap
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans import badges

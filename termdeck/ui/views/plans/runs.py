@@ -3,8 +3,6 @@
 import os
 from functools import partial
 
-import urwid
-
 from termdeck.core.run import Run, RunStatus
 from termdeck.core.spending import total_spending
 from termdeck.core.text import one_line
@@ -18,6 +16,7 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, fit, wrap
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.view import View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges

@@ -5,8 +5,6 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any
 
-import urwid
-
 from termdeck.core.conversation import START, Conversation, EntryKind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
@@ -21,6 +19,7 @@ from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.markdown import code_blocks
 from termdeck.ui.text.spans import Line, layered, plain, wrap
 from termdeck.ui.text.transcript import can_unfold, copy_text, usage_text
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.references import open_at, pick_reference, reference_at
 from termdeck.ui.views.page import title_bar
@@ -30,7 +29,7 @@ from termdeck.ui.views.transcripts.live import LiveIndexing
 from termdeck.ui.views.transcripts.open_transcript import OpenTranscript
 from termdeck.ui.views.transcripts.window import Place, Window
 from termdeck.ui.widgets.framed import FramedView
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
+from termdeck.ui.widgets.steps import WHEEL_LINES, list_step, wheel_step
 
 _GUTTER = 2
 _TITLE_ROOM = 24
