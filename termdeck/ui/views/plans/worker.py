@@ -3,8 +3,6 @@
 import asyncio
 from pathlib import Path
 
-import urwid
-
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.deck.session import ScreenChanged, Session
@@ -16,10 +14,11 @@ from termdeck.ui.pane import Pane
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans.badges import step_badge
 from termdeck.ui.widgets.framed import FixedRows
-from termdeck.ui.widgets.scrolling import wheel_step
+from termdeck.ui.widgets.steps import wheel_step
 
 _OUTPUT_SHOWN = 100_000
 _WHILE_LIVE = ("open", "take-over", "scrollback")
