@@ -34,8 +34,9 @@ class _Backlog:
     scheduled: bool = False
     slice: int = _SMALL
     frame: object = None
-    """The frame that is held on screen while the next is being drawn."""
-    frame_timeout: asyncio.TimerHandle | None = None
+    """The synchronized frame that is being drawn."""
+    frame_ends_at: float = 0.0
+    frame_is_timed: bool = False
 
 
 class Output:
@@ -137,19 +138,24 @@ class Output:
 
     def _watch_frame(self, session: Session, backlog: _Backlog) -> None:
         """A program that opens a synchronized frame and never ends it must not freeze its pane."""
-        frame = session.terminal.screen.held
+        frame = session.terminal.open_frame
         if frame is backlog.frame:
             return
-        if backlog.frame_timeout:
-            backlog.frame_timeout.cancel()
-        backlog.frame = frame
-        backlog.frame_timeout = frame and asyncio.get_running_loop().call_later(
-            _SYNCHRONIZED_SECONDS, self._end_frame, session
-        )
+        backlog.frame, backlog.frame_ends_at = frame, time.monotonic() + _SYNCHRONIZED_SECONDS
+        if frame and not backlog.frame_is_timed:
+            backlog.frame_is_timed = True
+            self._time_frame(session, backlog)
 
-    def _end_frame(self, session: Session) -> None:
-        session.terminal.end_synchronized()
-        self._deck.sessions.screen_changed(session)
+    def _time_frame(self, session: Session, backlog: _Backlog) -> None:
+        """One timer serves frame after frame, since agents open dozens a second."""
+        left = backlog.frame_ends_at - time.monotonic()
+        if backlog.frame and left > 0:
+            asyncio.get_running_loop().call_later(left, self._time_frame, session, backlog)
+            return
+        backlog.frame_is_timed = False
+        if backlog.frame:
+            session.terminal.end_synchronized()
+            self._deck.sessions.screen_changed(session)
 
 
 def _joined(record: Record, waiting: deque[Record | Callable[[], None]], room: int) -> Record:

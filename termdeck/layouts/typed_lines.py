@@ -49,8 +49,8 @@ async def typed_line(terminal: Terminal, group: int) -> TypedLine:
 async def _latest_prompt(terminal: Terminal) -> str:
     """With the rows that follow, since a prompt may take several."""
     screen, rows = terminal.screen, list[Row]()
+    top = terminal.top_line  # This comes first, since it draws the output that waits.
     main = [line.freeze() for line in (screen.covered if screen.alternate else screen.grid)]
-    top = terminal.top_line
     for number in range(top + len(main) - 1, max(terminal.first_line, top - _MOST_ROWS) - 1, -1):
         row = main[number - top] if number >= top else terminal.line(number)
         rows = [row, *rows[:_ROWS_OF_A_PROMPT]]

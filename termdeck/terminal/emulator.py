@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from termdeck.core.text import one_line
-from termdeck.terminal import modes, overdraw
+from termdeck.terminal import modes
 from termdeck.terminal.colours import OuterColours
+from termdeck.terminal.deferral import Deferral
 from termdeck.terminal.effects import USUALLY_KEPT, Effect, latest_of_each_kind
 from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.jump import JumpScroll
-from termdeck.terminal.parser import Splitter, run
+from termdeck.terminal.parser import Splitter
 from termdeck.terminal.rows import BLANK, Row
 from termdeck.terminal.screen import Screen
 from termdeck.terminal.state import ScreenSnapshot, capture, reinstate
@@ -24,7 +25,13 @@ class Terminal:
         self.resizes = 0
         self._splitter = Splitter()
         self._jump = JumpScroll(self.screen)
-        self.screen.catch_up = self._jump.catch_up
+        self._deferral = Deferral(self.screen)
+        self.screen.catch_up = self.catch_up
+
+    def catch_up(self) -> None:
+        """Draw the output that has been put off. Only one of the two ever holds any."""
+        self._jump.catch_up()
+        self._deferral.catch_up()
 
     @property
     def colours(self) -> OuterColours:
@@ -48,13 +55,14 @@ class Terminal:
         screen = self.screen
         for start in range(0, len(data), _PIECE_BYTES):
             piece = self._splitter.whole(data[start : start + _PIECE_BYTES])
-            if not piece or self._jump.take(piece):
+            if not piece:
                 continue
+            if self._jump.suits(piece):
+                self._deferral.catch_up()
+                if self._jump.take(piece):
+                    continue
             self._jump.catch_up()
-            if len(piece) < overdraw.LEAST_BYTES:
-                run(screen, piece)
-            else:
-                overdraw.run_skipping(screen, piece)
+            self._deferral.take(piece.decode("utf-8", "replace"))
             if len(screen.effects) > USUALLY_KEPT:
                 screen.effects = latest_of_each_kind(screen.effects)
         effects, screen.effects = screen.effects, []
@@ -85,35 +93,47 @@ class Terminal:
         screen.pen = ""
         screen.next_line()
 
+    def clear_history(self) -> None:
+        self.catch_up()
+        self.screen.history.clear()
+
     # What to show
 
     def rows(self) -> Sequence[Row]:
         """The screen's rows. While synchronized output is open, those of the last whole frame."""
+        self._deferral.catch_up()
         if held := self.screen.held:
             return held.rows
-        self._jump.catch_up()
+        self.catch_up()
         return self.screen.frozen()
 
     def shown_cursor(self) -> tuple[int, int] | None:
         screen = self.screen
+        self._deferral.catch_up()
         if screen.held:
             return screen.held.cursor
-        self._jump.catch_up()
+        self.catch_up()
         return screen.visible_cursor()
 
+    @property
+    def open_frame(self) -> object | None:
+        """Stands for the synchronized frame that is being drawn, if any. Asking draws nothing."""
+        return self._deferral.open_frame
+
     def end_synchronized(self) -> None:
+        self._deferral.catch_up()
         self.screen.switch(modes.SYNCHRONIZED, False)
 
     def text_rows(self) -> list[str]:
         """The live screen's text, right-trimmed."""
-        self._jump.catch_up()
+        self.catch_up()
         return [(line.row or line.freeze()).text.rstrip(" ") for line in self.screen.grid]
 
     # Lines by number
 
     @property
     def top_line(self) -> int:
-        self._jump.catch_up()
+        self.catch_up()
         return self.screen.history.end
 
     @property
@@ -135,6 +155,7 @@ class Terminal:
     # Snapshots
 
     def snapshot(self) -> ScreenSnapshot:
+        self._deferral.catch_up()
         return capture(self.screen, bytes(self._splitter.pending), self._jump.backlog)
 
     @classmethod

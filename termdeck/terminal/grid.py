@@ -47,6 +47,9 @@ class Grid(pyte.Screen):
     def frozen(self) -> list[Row]:
         return [line.row or line.freeze() for line in self.grid]
 
+    def holds(self, char: str) -> bool:
+        return any(char in row.text for row in self.frozen())
+
     def blank_row(self) -> Row:
         style = self.pen and erased(self.pen)
         return filled_row(" ", style, self.columns) if style else BLANK

@@ -75,16 +75,18 @@ class JumpScroll:
             backlog, self.backlog = self.backlog, b""
             run(self._screen, backlog)
 
-    def take(self, data: bytes) -> bool:
-        """Add `data` to the backlog, if it is plain lines and there is no scroll region."""
-        screen = self._screen
-        if len(data) < _LEAST_BYTES and not self.backlog:
-            return False
-        if not screen.draws_in_runs or screen.margins or not only_moves_down(data):
+    def suits(self, data: bytes) -> bool:
+        """Whether it is plain lines, and enough of them."""
+        if (len(data) < _LEAST_BYTES and not self.backlog) or not only_moves_down(data):
             return False
         # Every line must start at the left edge. A read may end between CR and LF.
         split_pairs = 1 if data.startswith(b"\n") and self.backlog.endswith(b"\r") else 0
-        if data.count(b"\n") != data.count(b"\r\n") + split_pairs:
+        return data.count(b"\n") == data.count(b"\r\n") + split_pairs
+
+    def take(self, data: bytes) -> bool:
+        """Add lines that suit to the backlog, unless the screen is in a special mode."""
+        screen = self._screen
+        if not screen.draws_in_runs or screen.margins:
             return False
         if b"\t" in data and screen.tabstops != set(range(8, screen.columns, 8)):
             return False

@@ -20,14 +20,14 @@ _INSIDE = r"\x00-\x17\x19\x1c-\x1f\x7f"
 # `ESC ^ C` starts no string. It is the echo of a Ctrl+C that cut output off just after an ESC, and
 # as a string it would swallow the prompt and all that follows.
 _STRING_START = r"(?:[PX_]|\^(?!C))"
-_TOKEN = re.compile(
-    rf"([\x00-\x1f\x7f](?:(?<=\x1b)[{_INSIDE}]*+(?:"
+AFTER_ESCAPE = (
+    rf"[{_INSIDE}]*+(?:"
     rf"\[[ -?{_INSIDE}]*+[@-~]?"
     r"|\][^\x07\x18\x1a\x1b]*+[\x07\x18\x1a]?"
     rf"|{_STRING_START}[^\x18\x1a\x1b]*+[\x18\x1a]?"
-    rf"|[ -/{_INSIDE}]*+[0-~]?"
-    r")|(?<=\r)\n|))"
+    rf"|[ -/{_INSIDE}]*+[0-~]?)"
 )
+_TOKEN = re.compile(rf"([\x00-\x1f\x7f](?:(?<=\x1b){AFTER_ESCAPE}|(?<=\r)\n|))")
 _OPEN_SEQUENCE = re.compile(rf"\x1b[{_INSIDE}]*+(?:\[[ -?{_INSIDE}]*+|[ -/{_INSIDE}]*+)".encode())
 _OPEN_STRING = re.compile(
     rf"\x1b([{_INSIDE}]*+)(\][^\x07\x18\x1a]*+|{_STRING_START}[^\x18\x1a]*+)".encode()
@@ -72,7 +72,11 @@ class Splitter:
 
 
 def run(screen: Screen, data: bytes) -> None:
-    parts = _TOKEN.split(data.decode("utf-8", "replace"))
+    run_text(screen, data.decode("utf-8", "replace"))
+
+
+def run_text(screen: Screen, output: str) -> None:
+    parts = _TOKEN.split(output)
     draw = screen.draw
     pairs = iter(parts)
     for text, token in zip(pairs, pairs, strict=False):

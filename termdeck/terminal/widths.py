@@ -10,7 +10,7 @@ from functools import lru_cache
 from wcwidth import wcswidth, wcwidth
 
 _LONGEST_CLUSTER = 32
-_JOINER = "\u200d"
+JOINER = "\u200d"
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = "\U0001f1e6", "\U0001f1ff"
 _FIRST_SKIN_TONE, _LAST_SKIN_TONE = "\U0001f3fb", "\U0001f3ff"
 
@@ -35,7 +35,12 @@ def joins(cell: str, char: str) -> bool:
         return False
     if _FIRST_FLAG_LETTER <= char <= _LAST_FLAG_LETTER:
         return len(cell) == 1 and _FIRST_FLAG_LETTER <= cell <= _LAST_FLAG_LETTER
-    return cell[-1] == _JOINER or _FIRST_SKIN_TONE <= char <= _LAST_SKIN_TONE
+    return cell[-1] == JOINER or _FIRST_SKIN_TONE <= char <= _LAST_SKIN_TONE
+
+
+def stands_alone(char: str) -> bool:
+    """Whether it takes cells of its own after any cell that does not end in a joiner."""
+    return char_width(char) > 0 and not joins(_FIRST_FLAG_LETTER, char)
 
 
 @lru_cache(maxsize=512)

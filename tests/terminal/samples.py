@@ -2,9 +2,15 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
-RECORDINGS = sorted((Path(__file__).parents[1] / "data/recordings").glob("*.cast"))
+from termdeck.terminal.rows import make_row
+from termdeck.terminal.widths import to_cells
+
+FOLDER = Path(__file__).parents[1] / "data/recordings"
+RECORDINGS = sorted(FOLDER.glob("*.cast"))
+SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*.|][^\a\x1b]*\a?|\\|\(B)")
 
 WORDS = ["a", "word", " ", "   ", "the quick brown fox", "0123456789" * 3, "é", "─│", "lqk"]
 WIDE = ["日", "日本語", "한글", "🚀", "e\u0301", "か\u3099"]
@@ -140,12 +146,38 @@ def flood(rng, lines):
     return b"".join(b"%d %s\r\n" % (number, rng.choice(pool)) for number in range(lines))
 
 
-def redraws(rng, frames):
-    pool = [styled_text(rng, rng.choice([1, 2, 4])) for _ in range(rng.choice([3, 30]))]
-    rows = rng.sample(range(12), 5)
-    return "".join(
-        f"\x1b[{y};1H{rng.choice(pool)}\x1b[K" for _ in range(frames) for y in rows
-    ).encode()
+DRAWING = [
+    *("\x1b[K", "\x1b[0m", "\x1b[m", "\x1b]8;;http://a/b\x1b\\", "\x1b]8;id=1;http://c\x07"),
+    *("\x1b]8;;\x07", "\x1b[?25l", "\x1b[?25h", "\x1b[?2026h", "\x1b[?2026l", "\x1b(B"),
+]
+RARE = [
+    *CLUSTERS,
+    *("\r", "\n", "\r\n", "\t", "\b", "\a", "\x0e", "\x0f", "\x7f", "\x1b]0;title\x1b\\", "x" * 90),
+    *("\x1b[1K", "\x1b[2K", "\x1b[0K", "\x1b[3X", "\x1b[99;99H", "\x1b[2C", "\x1b[A", "\x1b[3G"),
+]
+
+
+def runs(rng, columns, lines, count):
+    """What a full-screen agent sends: a move, then styles and text. A few do other things."""
+    words = ["a", " ", "ok", *rng.choice([[], ["word", "0123456789"]]), *rng.choice([[], WIDE])]
+    words += rng.choice([[], ["│", "é"]])
+    rare, rarity = rng.sample(RARE, 2), rng.choice([0, 0.0003, 0.003])
+
+    def part():
+        kind = rng.random()
+        if kind < rarity:
+            return rng.choice(rare)
+        return sgr(rng) if kind < 0.2 else rng.choice(DRAWING if kind < 0.4 else words)
+
+    def run(overflows):
+        body = "".join(part() for _ in range(rng.randint(0, 5)))
+        width = len(to_cells(SEQUENCE.sub("", body)))
+        if width > columns and not overflows:
+            return ""
+        x = rng.randint(1, columns if overflows else columns - width + 1)
+        return f"\x1b[{rng.randint(0, lines)};{x}{rng.choice('HHHf')}{body}"
+
+    return "".join(run(rng.random() < rarity) for _ in range(count)).encode()
 
 
 def pieces(rng, data, longest):
@@ -173,9 +205,18 @@ def all_rows(terminal):
     return [terminal.line(number) for number in numbers]
 
 
+def trimmed(rows):
+    """Unstyled blanks at the end of a row are the same as none, unless the line goes on."""
+    for row in rows:
+        end = len(row.cells)
+        while end and not row.wrapped and (row.cells[end - 1], row.styles[end - 1]) == (" ", ""):
+            end -= 1
+        yield make_row(row.cells[:end], row.styles[:end], row.wrapped, row.prompt)
+
+
 def observed(terminal):
     """All that can be seen of a terminal, now or later."""
     rows = all_rows(terminal)
     snapshot = terminal.snapshot()
     settings = snapshot.settings._replace(first_line=0)
-    return rows, list(terminal.rows()), settings, snapshot.covered_rows
+    return settings, *([*trimmed(each)] for each in (rows, terminal.rows(), snapshot.covered_rows))

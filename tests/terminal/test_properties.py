@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 from wcwidth import wcswidth
 
-from termdeck.terminal import overdraw
+from termdeck.terminal import deferral, overdraw
 from termdeck.terminal.colours import Depth
-from termdeck.terminal.effects import QueryReply
+from termdeck.terminal.effects import Bell, ProgramReport, QueryReply, Title
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.jump import RawLines
 from termdeck.terminal.painter import Painter
@@ -17,14 +17,19 @@ from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
 from tests.harness.fuzzing import seeded_cases
 from tests.terminal import samples
 from tests.terminal.samples import (
+    DRAWING,
+    RARE,
     all_rows,
     anything,
+    csi,
     flood,
     mixed,
     observed,
     pieces,
-    redraws,
+    runs,
     seeded,
+    styled_text,
+    trimmed,
 )
 
 
@@ -74,24 +79,65 @@ def test_a_flood_is_stored_unparsed():
     assert sum(b.weight for b in terminal.snapshot().blocks if isinstance(b, RawLines)) > 2900
 
 
-@seeded_cases(13)
-def test_skipping_replaced_rows_equals_drawing_them(seed):
+@seeded_cases(40)
+def test_drawing_in_batches_equals_parsing_everything(seed):
     rng, columns, lines = seeded(seed)
-    columns = rng.choice([columns, 40, 130])
-    data = mixed(rng, 10) + redraws(rng, 80) + anything(rng, 3)
-    fast = Terminal(columns, lines)
-    for piece in pieces(rng, data, 20_000):
-        fast.feed(piece)
-    assert observed(fast) == observed(plainly(columns, lines, data))
+    moves = [csi(rng, "ABCDEFGHKXdf") for _ in range(20)]
+    parts = [*moves, *DRAWING, *RARE, *(styled_text(rng) for _ in range(40))]
+    fast, plain = Terminal(columns, lines), Terminal(columns, lines)
+    for _ in range(6):
+        data = mixed(rng, 5) + "".join(rng.choices(parts, k=60)).encode() + b"\x1b\\"
+        effects = [each for piece in pieces(rng, data, 300) for each in fast.feed(piece)]
+        frame_is_open = bool(fast.open_frame)
+        run(plain.screen, Splitter().whole(data))
+        assert frame_is_open == bool(plain.screen.held)
+        assert observed(fast) == observed(plain)
+        assert without_bells(effects) == without_bells(plain.screen.effects)
+        assert (Bell() in effects) == (Bell() in plain.screen.effects)
+        plain.screen.effects.clear()
 
 
-def test_replaced_rows_are_not_parsed(mocker):
-    parse = mocker.spy(overdraw, "run")
-    data = b"".join(b"\x1b[%d;1Hframe %d\x1b[K" % (n % 5 + 1, n // 5) for n in range(1000))
-    terminal = Terminal(20, 5)
-    terminal.feed(data)
-    assert terminal.text_rows() == ["frame 199"] * 5
-    assert 0 < sum(len(call.args[1]) for call in parse.call_args_list) < len(data) / 50
+def without_bells(effects):
+    """Two bells ring as one if they come in the same read."""
+    return [effect for effect in effects if effect != Bell()]
+
+
+@seeded_cases(60)
+def test_leaving_out_what_is_drawn_over_equals_drawing_it(seed, monkeypatch):
+    # The fewer the runs, the more of the screen shows what was left out wrongly.
+    monkeypatch.setattr(overdraw, "LEAST_LENGTH", 0)
+    rng, columns, lines = seeded(seed)
+    data = mixed(rng, 10) + b"\x1b\\"
+    fast, plain = Terminal(columns, lines), Terminal(columns, lines)
+    for _ in range(8):
+        data += runs(rng, columns, lines, rng.choice([10, 40, 200]))
+        effects = fast.feed(data)
+        run(plain.screen, data)
+        assert observed(fast) == observed(plain)
+        assert effects == plain.screen.effects
+        plain.screen.effects.clear()
+        data = rng.choice([b"", styled_text(rng, 12).encode()])
+
+
+@pytest.mark.parametrize("agent", ["codex", "opencode"])
+def test_most_of_a_hidden_agents_output_is_never_drawn(agent, mocker):
+    draw = mocker.spy(deferral, "draw_batch")
+    columns, lines, output = samples.recording(samples.FOLDER / f"{agent}-stream.cast")
+    terminal = Terminal(columns, lines)
+    for piece in output:
+        terminal.feed(piece)
+    terminal.rows()
+    assert 0 < sum(len(call.args[1]) for call in draw.call_args_list) < sum(map(len, output)) / 4
+
+
+def test_replies_reports_and_modes_do_not_wait_for_a_look(mocker):
+    draw = mocker.spy(deferral, "draw_batch")
+    terminal, drawing = Terminal(80, 24), b"\x1b[3;5H\x1b[1mword" * 20
+    effects = terminal.feed(drawing + b"\x1b]7501;state=working\a\x1b]0;busy\a" + drawing)
+    assert effects == [ProgramReport("working"), Title("busy")] and not draw.called
+    assert terminal.feed(b"\x1b[6n" + drawing) == [QueryReply(b"\x1b[3;9R")]
+    assert terminal.feed(b"\x1b[?2004h" + drawing + b"\a") == [Bell()]
+    assert terminal.screen.bracketed_paste
 
 
 @seeded_cases(20)
@@ -158,13 +204,12 @@ def test_no_output_reaches_the_users_terminal_or_the_programs_input_as_a_command
             assert re.fullmatch(rb"(\x1b[\[\]P\\][ -~]*\a?)+", effect.data)
 
 
-@pytest.mark.parametrize("path", samples.RECORDINGS[::3], ids=lambda path: path.stem)
-def test_a_recording_gives_the_same_in_other_pieces(path):
+@pytest.mark.parametrize("path", samples.RECORDINGS, ids=lambda path: path.stem)
+def test_a_recording_gives_the_same_in_batches(path):
     columns, lines, output = samples.recording(path)
-    output = output[: len(output) * 3 // 4]
-    live, batched = Terminal(columns, lines), Terminal(columns, lines)
-    for piece in output:
-        live.feed(piece)
-    for piece in pieces(seeded(0)[0], b"".join(output), 9000):
+    plain, batched, splitter = Terminal(columns, lines), Terminal(columns, lines), Splitter()
+    for piece in pieces(seeded(0)[0], b"".join(output), 90_000):
+        run(plain.screen, splitter.whole(piece))
         batched.feed(piece)
-    assert observed(live) == observed(batched)
+        assert [*trimmed(batched.rows())] == [*trimmed(plain.rows())]
+    assert observed(batched) == observed(plain)

@@ -112,7 +112,7 @@ async def pane_clear(context: Context, session: str | None) -> None:
         await _there(context, "pane clear", found)
         return
     await found.restored.wait()
-    found.terminal.screen.history.clear()
+    found.terminal.clear_history()
     deck.sessions.screen_changed(found)
     # Or the next server would replay the lines from the log.
     await deck.part(Snapshots).save(found, again=True)

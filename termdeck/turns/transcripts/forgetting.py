@@ -58,8 +58,7 @@ async def _wipe(deck: Deck, session: Session) -> None:
         above := terminal.screen.cursor.y
     ):
         terminal.feed(b"\x1b[%dS\x1b[%dA" % (above, above))  # The line being typed stays.
-    terminal.screen.catch_up()
-    terminal.screen.history.clear()
+    terminal.clear_history()
     deck.sessions.screen_changed(session)
     await asyncio.to_thread(blank_output, deck.paths.session_folder(session.id), session.offset)
     # The log no longer says which modes the program has set, so only this can bring them back.
