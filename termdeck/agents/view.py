@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from itertools import pairwise
 
 from termdeck.core.dataclass import dataclass
@@ -23,7 +23,7 @@ class ScreenView:
     cursor: tuple[int, int]
     cursor_shown: bool
     columns: int
-    top_line: Callable[[], int]
+    top_line: Callable[[], int] = field(compare=False)
     """A function, because counting the scrollback after a flood takes time."""
     alternate: bool
     title: str

@@ -28,6 +28,7 @@ class ScreenReader:
         self._signs = signs
         self.title = title
         """As the program set it. The session's own is tidied for display."""
+        self._judged: tuple[tuple[object, ...], Verdict] | None = None
 
     def note_title(self, title: str) -> None:
         self.title = title
@@ -50,7 +51,11 @@ class ScreenReader:
     def judge(self, view: ScreenView | None = None) -> Verdict:
         """What the screen and the report say at this moment, which may be in mid-redraw."""
         profile, view, report = self._session.profile, view or self.view(), self._reports.current
-        verdict = judge(profile, view, report)
+        # A doubt is waited out with many looks, and the screen seldom changes between them.
+        evidence = (self._session.offset, profile, report, view)
+        if not self._judged or self._judged[0] != evidence:
+            self._judged = evidence, judge(profile, view, report)
+        verdict = self._judged[1]
         if self._signs.applies and report is None:
             verdict = guess(verdict, self._signs.read(view))
         unknown = verdict.dialog is None and verdict.draft is None

@@ -8,6 +8,8 @@ LOOK_AFTER_REPORT = 0.02
 """A report is trusted, but the screen that goes with it comes in the next write."""
 BUSY_LOOK = 0.75
 """While a program only goes on working. All watches share the beat, to wake the loop once."""
+REPORTED_LOOK = 3 * BUSY_LOOK
+"""The same, while its own report says so. It will report a request and the end of its turn too."""
 RECENT_INPUT = 2.0
 """Output this soon after a key may be a reaction to it, so it does not wait for that beat."""
 RETRY = 0.05

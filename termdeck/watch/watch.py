@@ -88,7 +88,9 @@ class Watch:
         if session.state is not State.WORKING or reacts:
             look.within()
         elif not look.is_set or self._signs.applies:  # Its next look may be far off.
-            look.within(timing.BUSY_LOOK - time.monotonic() % timing.BUSY_LOOK)
+            said = self.verdict.source == "report" and self.verdict.state is State.WORKING
+            beat = timing.REPORTED_LOOK if said else timing.BUSY_LOOK
+            look.within(beat - time.monotonic() % beat)
 
     def on_effect(self, effect: Effect) -> None:
         self._signs.on_effect(effect)
