@@ -2,16 +2,17 @@
 
 A program's output becomes rows:
 
-    emulator.Terminal.feed -> parser -> sequences -> screen.Screen -> rows.Row -> painter
+    emulator.Terminal.feed -> deferral -> parser -> sequences -> screen.Screen -> rows.Row -> painter
 
 `Screen` is a `pyte.Screen`. It keeps pyte's interface, and inherits each method that is right and
 off the hot path. The parser, the storage of cells (`grid`, `rows`, `style`, `widths`), scrollback
 (`history`, `blocks`) and reflow are ours, because pyte's are too slow or absent. Whatever output
 asks for besides drawing, such as a reply or a title, is returned from `feed` as `effects`.
 
-Two shortcuts skip output that nobody could see: `jump` for lines that scroll straight off, and
-`overdraw` for rows that are drawn again at once. So the screen may lag behind what was fed. Read it
-through `Terminal`, or through pyte's attributes, which all catch up first.
+Output that only draws is put off until someone looks (`deferral`), and two shortcuts then skip what
+nobody could see: `jump` for lines that scroll straight off, and `overdraw` for cells that are drawn
+again. So the cells, the cursor and the pen may lag behind what was fed, though modes never do. Read
+them through `Terminal`, or through pyte's attributes, which all catch up first.
 
 The user's keys go the other way:
 

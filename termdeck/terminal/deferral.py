@@ -7,18 +7,20 @@ before it is done first, unless it is one of the few things that have nothing to
 import re
 
 from termdeck.terminal import modes
-from termdeck.terminal.batch import draw_batch
 from termdeck.terminal.overdraw import without_overdrawn
 from termdeck.terminal.parser import AFTER_ESCAPE, run_text
 from termdeck.terminal.screen import Screen
 
 _LINK = r"\]8;[^\x00-\x1f]{0,4096}+"
-_DRAWING = rf"\[[0-;]{{0,64}}+[A-HKXdfm]|\[\?(?:25|2026)[hl]|{_LINK}(?:\x07|\x1b\\)|\\|\(B"
-_NOT_DRAWING = re.compile(rf"(\x1b(?!{_DRAWING}){AFTER_ESCAPE})")
+# Moves, erasures within a row and styles come first, on their own, since they are nearly all.
+_NOT_DRAWING = re.compile(
+    r"(\x1b(?!\[[0-;]{0,64}+[A-HKXdfm])"
+    rf"(?!\[\?(?:25|2026)[hl]|{_LINK}(?:\x07|\x1b\\)|\\|\(B){AFTER_ESCAPE})"
+)
 _LINK_WITH_BELL = re.compile(rf"\x1b{_LINK}\x07")
 # Titles, the folder, notices, the clipboard and status reports.
 _APART_FROM_THE_SCREEN = tuple(f"\x1b]{number};" for number in (0, 1, 2, 7, 9, 52, 777, 7501))
-_CURSOR = "\x1b[?25"
+_FRAME_OPENS, _FRAME_ENDS, _CURSOR = "\x1b[?2026h", "\x1b[?2026l", "\x1b[?25"
 
 _LONGEST_WAITING = 256 << 10
 """Drawing this much holds the loop for a few milliseconds."""
@@ -32,8 +34,8 @@ def _last_frame(text: str) -> tuple[int, int]:
     """Where the last synchronized frame ends, and where the next opens; -1 for nowhere."""
     if "?" not in text:  # One character is found many times faster than several.
         return -1, -1
-    ended = text.rfind("\x1b[?2026l")
-    return ended, text.find("\x1b[?2026h", max(0, ended))
+    ended = text.rfind(_FRAME_ENDS)
+    return ended, text.find(_FRAME_OPENS, max(0, ended))
 
 
 class Deferral:
@@ -84,9 +86,6 @@ class Deferral:
         screen, text = self._screen, "".join(self._waiting)
         self._waiting.clear()
         self._weight = 0
-        if len(text) < _LEAST_BATCH or modes.ORIGIN in screen.mode:
-            run_text(screen, text)
-            return
         # Nobody saw the frames that have ended, so only one that is still open holds the screen.
         ended, opened = _last_frame(text)
         if ended >= 0:
@@ -98,6 +97,7 @@ class Deferral:
 
     def _draw(self, text: str) -> None:
         screen = self._screen
-        draw_batch(screen, without_overdrawn(screen, text))
-        if "?" in text and (at := text.rfind(_CURSOR)) >= 0:
+        needed = without_overdrawn(screen, text)
+        run_text(screen, needed.replace(_FRAME_OPENS, "").replace(_FRAME_ENDS, ""))
+        if needed is not text and (at := text.rfind(_CURSOR)) >= 0:
             screen.switch(modes.CURSOR_VISIBLE, text[at + len(_CURSOR)] == "h")

@@ -37,8 +37,8 @@ class Grid(pyte.Screen):
         self.tabstops = set(range(8, columns, 8))
         self.alternate = False
         self.translation: str | None = None
-        # Autowrap on, insert mode off, no line-drawing set: text can be written in runs.
-        self.draws_in_runs = True
+        # Insert mode is off and no line-drawing set is on, so text goes into its cells as it is.
+        self.writes_in_place = True
         # Rows at the top that jump-scroll has already put in the scrollback.
         self.rows_sent_ahead = 0
         # Parses the output that jump-scroll has put off. Whatever shows the screen calls it.
@@ -64,11 +64,11 @@ class Grid(pyte.Screen):
 
     def draw(self, data: str) -> None:
         cells: Sequence[str] = data
-        if not self.draws_in_runs:
+        if not self.writes_in_place:
             self._draw_in_special_mode(data)
             return
         if not data.isascii():
-            if data[0] >= "\x80":
+            if data[0] >= "\x80" and self.at.x:
                 data = self._join_leading(data)
             cells = short_to_cells(data) if len(data) < _SHORT_TEXT else to_cells(data)
             if not cells:
@@ -77,16 +77,27 @@ class Grid(pyte.Screen):
         x = at.x
         count = len(cells)
         if x + count > self.columns:
-            self._draw_wrapping(cells, self.pen)
+            if modes.AUTOWRAP in self.mode:
+                self._draw_wrapping(cells, self.pen)
+            else:
+                self._draw_in_special_mode(data)
             return
         line = self.grid[at.y]
-        if x == len(line.cells):
-            line.cells += cells
+        old, end = line.cells, x + count
+        gap = x - len(old)
+        if gap >= 0:
+            if gap:
+                old += " " * gap
+                line.styles += [""] * gap
+            old += cells
             line.styles += [self.pen] * count
-            line.row = None
+        elif old[x] and (gap + count >= 0 or old[end]):  # It parts no wide character.
+            old[x:end] = cells
+            line.styles[x:end] = [self.pen] * count
         else:
             line.write(x, cells, self.pen)
-        at.x = x + count
+        line.row = None
+        at.x = end
 
     def _cell_before(self) -> tuple[int, str]:
         cells = self.grid[self.at.y].cells
@@ -307,13 +318,15 @@ class Grid(pyte.Screen):
 
     def cursor_up(self, count: int | None = None) -> None:
         at = self.at
-        at.y = max(at.y - (count or 1), self.top if at.y >= self.top else 0)
+        y, top = at.y - (count or 1), self.top if at.y >= self.top else 0
+        at.y = y if y > top else top
         if at.x == self.columns:
             at.x -= 1
 
     def cursor_down(self, count: int | None = None) -> None:
         at = self.at
-        at.y = min(at.y + (count or 1), self.bottom if at.y <= self.bottom else self.lines - 1)
+        y, bottom = at.y + (count or 1), self.bottom if at.y <= self.bottom else self.lines - 1
+        at.y = y if y < bottom else bottom
         if at.x == self.columns:
             at.x -= 1
 

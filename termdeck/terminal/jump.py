@@ -4,6 +4,7 @@ Line-by-line output waits in a backlog. All but its last screenful goes to the s
 came, and the rest is parsed when someone looks, or when output of another kind arrives.
 """
 
+from termdeck.terminal import modes
 from termdeck.terminal.blocks import HistoryBlock
 from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.parser import run
@@ -86,7 +87,7 @@ class JumpScroll:
     def take(self, data: bytes) -> bool:
         """Add lines that suit to the backlog, unless the screen is in a special mode."""
         screen = self._screen
-        if not screen.draws_in_runs or screen.margins:
+        if not screen.writes_in_place or screen.margins or modes.AUTOWRAP not in screen.mode:
             return False
         if b"\t" in data and screen.tabstops != set(range(8, screen.columns, 8)):
             return False

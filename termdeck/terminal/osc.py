@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from functools import lru_cache
 
 from termdeck.core.text import one_line
 from termdeck.terminal import replies
@@ -34,7 +35,7 @@ def run(screen: Screen, body: str, terminator: str) -> None:
                 screen.set_icon_name(one_line(text))
             screen.set_title(text)
         case "8":
-            screen.pen = linked(screen.pen, _link(text))
+            screen.pen = linked(screen.pen, _link(text) if len(text) < 2 * _LONGEST_LINK else "")
         case "7501":
             if text.partition(":")[0] == "?":
                 screen.write_process_input(_STATUS_REPLY)
@@ -75,6 +76,7 @@ def run(screen: Screen, body: str, terminator: str) -> None:
                     replies.colour(screen, str(slot), slots.get(slot), terminator)
 
 
+@lru_cache(maxsize=64)
 def _link(text: str) -> str:
     """`parameters;URI` in graphic ASCII only, since it is sent on to the user's terminal."""
     parameters, _, uri = text.partition(";")

@@ -7,35 +7,46 @@ to the first, and one is kept only if it writes a cell that no later one does.
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
+from termdeck.terminal import modes
 from termdeck.terminal.screen import Screen
 from termdeck.terminal.widths import JOINER, stands_alone, to_cells
 
 LEAST_LENGTH = 8192
 """In a shorter batch, too little is drawn over to pay for the search."""
 
-# Every move, and every erasure but the one to the end of the row.
-_MOVE = re.compile(r"\x1b\[([0-;]*+(?:[A-JL-ln-~]|(?<!\[)K))")
+# Any sequence but a style, or an erasure within the row, begins a run.
+_MOVE = re.compile(r"\x1b\[([0-;]*+[A-JL-ln-~])")
 _PLACE = re.compile(r"([0-9]*)(?:;([0-9]*))?[Hf]")
-_ERASE = "\x1b[K"
+_ERASURE = re.compile(r"\x1b\[([0-;]*+)K")
 _STYLE = re.compile(r"\x1b\[[0-;]*+m")
-_LINK_START = "\x1b]8;"
 _LINK = re.compile(r"\x1b\]8;[^\x07\x1b]*+(?:\x07|\x1b\\)")
 _NOT_TEXT = re.compile(r"\x1b(?:\[[0-?]*+[@-~]|\]8;[^\x07\x1b]*+\x07?|\\|\(B)")
-_MOVING_CONTROLS = "\r\n\t\b\v\f\x0e\x0f"
+_MOVING_CONTROLS = "\r\n\t\b\v\f"
 _LONGEST_CACHED = 256
-_UNKNOWN = -1
 
 
-def _width(body: str) -> int:
-    """How many cells a run writes, or `_UNKNOWN` if that depends on what is on the screen."""
+class _Extent(NamedTuple):
+    width: int
+    """Of its text. It is -1 if what the run does depends on the screen."""
+    erases_rest: bool
+    erases_row: bool
+
+
+def _extent(body: str) -> _Extent:
     text = _NOT_TEXT.sub("", body)
-    if text.isascii():
-        return len(text) if text.isprintable() else _UNKNOWN
-    return len(to_cells(text)) if stands_alone(text[0]) else _UNKNOWN
+    erasures = set(_ERASURE.findall(body)) if "K" in body else set()
+    if erasures - {"", "0", "2"}:
+        width = -1
+    elif text.isascii():
+        width = len(text) if text.isprintable() else -1
+    else:
+        width = len(to_cells(text)) if stands_alone(text[0]) else -1
+    return _Extent(width, bool(erasures), "2" in erasures)
 
 
-_cached_width = lru_cache(maxsize=4096)(_width)
+_cached_extent = lru_cache(maxsize=4096)(_extent)
 
 
 class _Places(dict[str, int]):
@@ -49,7 +60,7 @@ class _Places(dict[str, int]):
         if found := _PLACE.fullmatch(move):
             y = min(int(found[1] or 0) or 1, self._lines) - 1
             place = y * (self._columns + 1) + min(int(found[2] or 0) or 1, self._columns)
-        if len(self) < 4 * self._columns * self._lines:
+        if len(self) < self._columns * self._lines:
             self[move] = place
         return place
 
@@ -64,43 +75,42 @@ def _countdown(columns: int) -> bytes:
 
 def _needed(screen: Screen, moves: list[str], bodies: list[str]) -> tuple[int, list[int]]:
     """How many runs at the start must all be drawn, and which of the others."""
-    columns = screen.columns
-    stride, countdown = columns + 1, _countdown(columns)
+    stride, countdown = screen.columns + 1, _countdown(screen.columns)
     # 0 for a cell that no later run writes. Otherwise, one more than the number of cells from
     # there on that later runs do write.
     room = bytearray(stride * screen.lines + 1)
-    # Erasing also ends a row's wrap, which text does not.
-    erased_rows = set()
-    needed = []
-    last = len(moves) - 1
-    places = map(_places_of(columns, screen.lines).__getitem__, reversed(moves))
-    for index, place, body in zip(range(last, -1, -1), places, reversed(bodies), strict=False):
+    # An erasure also ends the row's wrap, which text does not.
+    unwrapped = set()
+    needed: list[int] = []
+    index = len(moves)
+    places = map(_places_of(screen.columns, screen.lines).__getitem__, reversed(moves))
+    for place, body in zip(places, reversed(bodies), strict=True):
+        index -= 1
         # A body is never shorter than its text, so most need no closer look.
         fits = len(body) < room[place] and body.isascii()
-        if _ERASE not in body:
-            if fits:
-                continue
-            width = _cached_width(body) if len(body) < _LONGEST_CACHED else _width(body)
-            if 0 <= width < room[place]:
-                continue
-            row_end = place - place % stride + stride
-            end, is_new = place + width, index == last
-        else:
-            row_end = place - place % stride + stride
-            if fits and row_end in erased_rows and room.find(0, place) == row_end:
-                continue
-            width = _cached_width(body) if len(body) < _LONGEST_CACHED else _width(body)
-            erases = place + width < row_end
-            end = row_end if erases else place + width
-            is_new = row_end not in erased_rows or index == last
-            if erases:
-                erased_rows.add(row_end)
-        if not place or width == _UNKNOWN or end > row_end or not place % stride:
+        if fits and "K" not in body:
+            continue
+        row_start = place - place % stride + 1
+        row_end = row_start + stride - 1
+        if fits and row_end in unwrapped and room.find(0, row_start) == row_end:
+            continue
+        extent = _cached_extent(body) if len(body) < _LONGEST_CACHED else _extent(body)
+        width, erases_rest, erases_row = extent
+        start, end = row_start if erases_row else place, place + width
+        if not place or width < 0 or end > row_end:
             return index + 1, needed[::-1]
-        if is_new or room.find(0, place) < end:
+        # The last run leaves the cursor where it stays.
+        is_needed = not needed
+        if erases_rest:
+            # After text up to the edge, erasing the rest of the row does nothing.
+            is_needed |= row_end not in unwrapped
+            if erases_row or end < row_end:
+                unwrapped.add(row_end)
+            end = row_end
+        if is_needed or room.find(0, start) < end:
             needed.append(index)
-            if end > place:
-                start, end = room.rfind(0, 0, place) + 1, room.find(0, end)
+            if end > start:
+                start, end = room.rfind(0, 0, start) + 1, room.find(0, end)
                 room[start:end] = countdown[start - end :]
     return 0, needed[::-1]
 
@@ -109,30 +119,34 @@ def _styling(skipped: str) -> str:
     """The sequences that leave the pen as this text does."""
     if "\x1b" not in skipped:
         return ""
-    link = _LINK.match(skipped, at) if (at := skipped.rfind(_LINK_START)) >= 0 else None
+    at = skipped.rfind("\x1b]8;") if "]" in skipped else -1
+    link = _LINK.match(skipped, at) if at >= 0 else None
     reset = max(0, skipped.rfind("\x1b[0m"))
     reset = max(reset, skipped.rfind("\x1b[m", reset))
     return "".join(_STYLE.findall(skipped, reset)) + (link[0] if link else "")
 
 
 def without_overdrawn(screen: Screen, batch: str) -> str:
-    """A batch that leaves the same screen, but for unstyled blanks at the end of a row."""
-    if len(batch) < LEAST_LENGTH:
+    """Drawing that leaves the same cells and pen. Private modes may be left out with their runs.
+
+    Every sequence in `batch` must be whole, and of the kinds that `deferral` holds back. A row may
+    come out with fewer unstyled blanks at its end, which look the same as none.
+    """
+    special = not screen.writes_in_place or modes.ORIGIN in screen.mode or "\x0e" in batch
+    if len(batch) < LEAST_LENGTH or special:
         return batch
+    start = max([-1, *(batch.rfind(one) for one in _MOVING_CONTROLS if one in batch)]) + 1
     # A picture may join a cell that ends in a joiner, whichever run wrote that.
-    if not screen.draws_in_runs or JOINER in batch or screen.holds(JOINER):
-        return batch
-    start = max(map(batch.rfind, _MOVING_CONTROLS)) + 1
-    if len(batch) - start < LEAST_LENGTH or "\x0e" in batch:
+    if len(batch) - start < LEAST_LENGTH or JOINER in batch or screen.holds(JOINER):
         return batch
     parts = _MOVE.split(batch[start:])
     moves, bodies = parts[1::2], parts[2::2]
-    whole, needed = _needed(screen, moves, bodies)
+    done, needed = _needed(screen, moves, bodies)
     pieces = [batch[:start], parts[0]]
-    pieces += [f"\x1b[{moves[index]}{bodies[index]}" for index in range(whole)]
+    pieces += [f"\x1b[{moves[index]}{bodies[index]}" for index in range(done)]
     for index in needed:
-        if index > whole:
-            pieces.append(_styling("".join(bodies[whole:index])))
+        if index > done:
+            pieces.append(_styling("".join(bodies[done:index])))
         pieces.append(f"\x1b[{moves[index]}{bodies[index]}")
-        whole = index + 1
+        done = index + 1
     return "".join(pieces)

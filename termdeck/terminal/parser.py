@@ -7,12 +7,7 @@ sequences, and needs no state: one regular expression cuts its input up.
 import re
 
 from termdeck.terminal.screen import Screen
-from termdeck.terminal.sequences import (
-    LONGEST_SEQUENCE,
-    LONGEST_STRING,
-    action_of,
-    cached_action_of,
-)
+from termdeck.terminal.sequences import LONGEST_SEQUENCE, LONGEST_STRING, Action, action_of
 from termdeck.terminal.style import restyled
 
 # Every control but ESC, CAN and SUB, which break a sequence off.
@@ -27,7 +22,10 @@ AFTER_ESCAPE = (
     rf"|{_STRING_START}[^\x18\x1a\x1b]*+[\x18\x1a]?"
     rf"|[ -/{_INSIDE}]*+[0-~]?)"
 )
-_TOKEN = re.compile(rf"([\x00-\x1f\x7f](?:(?<=\x1b){AFTER_ESCAPE}|(?<=\r)\n|))")
+# The first branch is only a quicker way to match the usual case of the second.
+_TOKEN = re.compile(
+    rf"([\x00-\x1f\x7f](?:\[(?<=\x1b\[)[0-?]*+[@-~]|(?<=\x1b){AFTER_ESCAPE}|(?<=\r)\n|))"
+)
 _OPEN_SEQUENCE = re.compile(rf"\x1b[{_INSIDE}]*+(?:\[[ -?{_INSIDE}]*+|[ -/{_INSIDE}]*+)".encode())
 _OPEN_STRING = re.compile(
     rf"\x1b([{_INSIDE}]*+)(\][^\x07\x18\x1a]*+|{_STRING_START}[^\x18\x1a]*+)".encode()
@@ -37,6 +35,7 @@ _STRING_END = re.compile(rb"[\x07\x18\x1a\x1b]")
 _CONTROLS = bytes((*range(0x1B), *range(0x1C, 0x20), 0x7F))
 _NOT_CONTROLS = bytes(set(range(256)) - set(_CONTROLS))
 _LONGEST_CACHED = 64
+_MOST_CACHED = 16_384
 
 
 class Splitter:
@@ -75,21 +74,37 @@ def run(screen: Screen, data: bytes) -> None:
     run_text(screen, data.decode("utf-8", "replace"))
 
 
+class _Actions(dict[str, Action]):
+    """A cache that is far quicker to read than one that keeps an order of use."""
+
+    def __missing__(self, token: str) -> Action:
+        action = action_of(token)
+        if len(token) < _LONGEST_CACHED:
+            if len(self) >= _MOST_CACHED:
+                self.clear()
+            self[token] = action
+        return action
+
+
+_cached_action_of = _Actions().__getitem__
+
+
 def run_text(screen: Screen, output: str) -> None:
     parts = _TOKEN.split(output)
     draw = screen.draw
-    pairs = iter(parts)
-    for text, token in zip(pairs, pairs, strict=False):
-        if text:
-            draw(text)
-        function, arguments = (
-            cached_action_of(token) if len(token) < _LONGEST_CACHED else action_of(token)
-        )
+    if parts[0]:
+        draw(parts[0])
+    actions = map(_cached_action_of, parts[1::2])
+    for (function, arguments), text in zip(actions, parts[2::2], strict=True):
         if function is None:
             screen.pen = restyled(screen.pen, arguments)
-        elif arguments:
-            function(screen, *arguments)
-        else:
+        elif not arguments:
             function(screen)
-    if parts[-1]:
-        draw(parts[-1])
+        elif len(arguments) == 2:  # A call with a star takes twice as long.
+            function(screen, arguments[0], arguments[1])
+        elif len(arguments) == 1:
+            function(screen, arguments[0])
+        else:
+            function(screen, *arguments)
+        if text:
+            draw(text)

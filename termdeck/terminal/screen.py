@@ -134,9 +134,7 @@ class Screen(Grid):
         mode = self.mode
         self.g0_charset, self.g1_charset = (charsets.MAPS[code] for code in self.designated)
         self.translation = _LINE_DRAWING if self.designated[self.charset] == "0" else None
-        self.draws_in_runs = (
-            modes.AUTOWRAP in mode and modes.INSERT not in mode and not self.translation
-        )
+        self.writes_in_place = modes.INSERT not in mode and not self.translation
         self.at.hidden = modes.CURSOR_VISIBLE not in mode
         self.mouse_tracking = max(mode & modes.MOUSE_TRACKING, default=0) >> 5
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 from termdeck.terminal import modes, osc, replies
@@ -136,9 +135,6 @@ def action_of(token: str) -> Action:
         return Screen.define_charset, (token[2], token[1])
     match = _CSI.fullmatch(token) if len(token) <= LONGEST_SEQUENCE else None
     return _csi_action(match[1] + match[3], match[2]) if match else _IGNORE
-
-
-cached_action_of = lru_cache(maxsize=8192)(action_of)
 
 
 def _csi_action(name: str, parameters: str) -> Action:

@@ -4,11 +4,13 @@ A cell holds a character with whatever joins it (marks, selectors, the rest of a
 A wide one is followed by an empty cell. Widths are wcwidth's, as urwid's are.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from wcwidth import wcswidth, wcwidth
 
+_ASCII_THEN_OTHERS = re.compile("([ -~]*+)([^ -~]*+)")
 _LONGEST_CLUSTER = 32
 JOINER = "\u200d"
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = "\U0001f1e6", "\U0001f1ff"
@@ -60,15 +62,17 @@ def _alone(char: str) -> tuple[tuple[str, ...], bool]:
 def to_cells(text: str) -> list[str]:
     """The cells of `text` at the start of a line."""
     cells: list[str] = []
-    for char in text:
-        own, may_join = _alone(char)
-        if may_join and cells and joins(cells[-1] or cells[-2], char):
-            last = -1 if cells[-1] else -2
-            cells[last], wide = joined(cells[last], char)
-            if wide and last == -1:
-                cells.append("")
-        else:
-            cells += own
+    for plain, others in _ASCII_THEN_OTHERS.findall(text):
+        cells += plain
+        for char in others:
+            own, may_join = _alone(char)
+            if may_join and cells and joins(cells[-1] or cells[-2], char):
+                last = -1 if cells[-1] else -2
+                cells[last], wide = joined(cells[last], char)
+                if wide and last == -1:
+                    cells.append("")
+            else:
+                cells += own
     return cells
 
 

@@ -147,13 +147,14 @@ def flood(rng, lines):
 
 
 DRAWING = [
-    *("\x1b[K", "\x1b[0m", "\x1b[m", "\x1b]8;;http://a/b\x1b\\", "\x1b]8;id=1;http://c\x07"),
+    *("\x1b[K", "\x1b[K", "\x1b[2K", "K"),
+    *("\x1b[0m", "\x1b[m", "\x1b]8;;http://a/b\x1b\\", "\x1b]8;id=1;http://c\x07"),
     *("\x1b]8;;\x07", "\x1b[?25l", "\x1b[?25h", "\x1b[?2026h", "\x1b[?2026l", "\x1b(B"),
 ]
 RARE = [
     *CLUSTERS,
     *("\r", "\n", "\r\n", "\t", "\b", "\a", "\x0e", "\x0f", "\x7f", "\x1b]0;title\x1b\\", "x" * 90),
-    *("\x1b[1K", "\x1b[2K", "\x1b[0K", "\x1b[3X", "\x1b[99;99H", "\x1b[2C", "\x1b[A", "\x1b[3G"),
+    *("\x1b[1K", "\x1b[0K", "\x1b[3X", "\x1b[99;99H", "\x1b[2C", "\x1b[A", "\x1b[3G"),
 ]
 
 

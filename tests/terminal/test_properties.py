@@ -107,7 +107,7 @@ def test_leaving_out_what_is_drawn_over_equals_drawing_it(seed, monkeypatch):
     # The fewer the runs, the more of the screen shows what was left out wrongly.
     monkeypatch.setattr(overdraw, "LEAST_LENGTH", 0)
     rng, columns, lines = seeded(seed)
-    data = mixed(rng, 10) + b"\x1b\\"
+    data = mixed(rng, 10) + rng.choice([b"\x1b[?7h", b"\x1b[?7l"])
     fast, plain = Terminal(columns, lines), Terminal(columns, lines)
     for _ in range(8):
         data += runs(rng, columns, lines, rng.choice([10, 40, 200]))
@@ -119,22 +119,40 @@ def test_leaving_out_what_is_drawn_over_equals_drawing_it(seed, monkeypatch):
         data = rng.choice([b"", styled_text(rng, 12).encode()])
 
 
-@pytest.mark.parametrize("agent", ["codex", "opencode"])
+@pytest.mark.parametrize(
+    ("before", "batch", "row"),
+    [
+        ("", "\x1b[1;1H👨\u200d\x1b[1;3H👩\x1b[1;3Hab", "👨\u200d👩ab"),
+        ("👨\u200d", "\x1b[1;3H👩\x1b[1;3Hab", "👨\u200d👩ab"),
+        ("e", "\x1b[1;2H\u0301\x1b[1;2Hx", "e\u0301x"),
+        ("abc", "\x1b[1;5Hxy\x1b[1;2H\x1b[1K", "  c xy"),
+    ],
+)
+def test_a_run_that_reaches_to_its_left_is_not_left_out(before, batch, row, monkeypatch):
+    monkeypatch.setattr(overdraw, "LEAST_LENGTH", 0)
+    terminal = Terminal(10, 1)
+    terminal.feed(before.encode())
+    terminal.feed(b"\x1b[m" * 20 + batch.encode())
+    assert terminal.text_rows() == [row]
+
+
+@pytest.mark.parametrize("agent", ["codex", "opencode", "pi"])
 def test_most_of_a_hidden_agents_output_is_never_drawn(agent, mocker):
-    draw = mocker.spy(deferral, "draw_batch")
-    columns, lines, output = samples.recording(samples.FOLDER / f"{agent}-stream.cast")
+    draw = mocker.spy(deferral, "run_text")
+    columns, lines, output = samples.recording(samples.FOLDER / f"{agent}-varied.cast")
     terminal = Terminal(columns, lines)
     for piece in output:
         terminal.feed(piece)
     terminal.rows()
-    assert 0 < sum(len(call.args[1]) for call in draw.call_args_list) < sum(map(len, output)) / 4
+    assert 0 < sum(len(call.args[1]) for call in draw.call_args_list) < sum(map(len, output)) / 2
 
 
 def test_replies_reports_and_modes_do_not_wait_for_a_look(mocker):
-    draw = mocker.spy(deferral, "draw_batch")
+    draw = mocker.spy(deferral, "run_text")
     terminal, drawing = Terminal(80, 24), b"\x1b[3;5H\x1b[1mword" * 20
     effects = terminal.feed(drawing + b"\x1b]7501;state=working\a\x1b]0;busy\a" + drawing)
-    assert effects == [ProgramReport("working"), Title("busy")] and not draw.called
+    assert effects == [ProgramReport("working"), Title("busy")]
+    assert not any("word" in call.args[1] for call in draw.call_args_list)
     assert terminal.feed(b"\x1b[6n" + drawing) == [QueryReply(b"\x1b[3;9R")]
     assert terminal.feed(b"\x1b[?2004h" + drawing + b"\a") == [Bell()]
     assert terminal.screen.bracketed_paste
