@@ -2,7 +2,7 @@
 
 A program's output becomes rows:
 
-    emulator.Terminal.feed -> deferral -> parser -> sequences -> screen.Screen -> rows.Row -> painter
+    Terminal.feed -> deferral -> parser -> sequences -> screen.Screen -> rows.Row -> painter
 
 `Screen` is a `pyte.Screen`. It keeps pyte's interface, and inherits each method that is right and
 off the hot path. The parser, the storage of cells (`grid`, `rows`, `style`, `widths`), scrollback

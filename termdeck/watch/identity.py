@@ -131,7 +131,9 @@ class AgentTracker:
             if clue[:2] != self._clue[:2] or not self._reports.channel.report:
                 self._unsure_until = now + timing.CONVERSATION_UNSURE
         elif (wait := self._checked_at + timing.CONVERSATION_RECHECK - now) > 0:
-            if session.last_output > self._checked_at or now < self._unsure_until:
+            # While it works, its output brings the next look, and so does the end of its turn.
+            drew = session.last_output > self._checked_at and session.state is not State.WORKING
+            if drew or now < self._unsure_until:
                 self._program.look.within(wait)
             return
         drawn_by = session.last_input + timing.CONVERSATION_DRAWN

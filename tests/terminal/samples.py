@@ -158,11 +158,11 @@ RARE = [
 ]
 
 
-def runs(rng, columns, lines, count):
+def runs(rng, columns, lines, count, rarities=(0, 0.0003, 0.003)):
     """What a full-screen agent sends: a move, then styles and text. A few do other things."""
     words = ["a", " ", "ok", *rng.choice([[], ["word", "0123456789"]]), *rng.choice([[], WIDE])]
     words += rng.choice([[], ["│", "é"]])
-    rare, rarity = rng.sample(RARE, 2), rng.choice([0, 0.0003, 0.003])
+    rare, rarity = rng.sample(RARE, 2), rng.choice(rarities)
 
     def part():
         kind = rng.random()

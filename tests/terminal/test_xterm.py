@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from termdeck.terminal import overdraw
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.events import Mouse
 from termdeck.terminal.modes import AUTOWRAP, INSERT, ORIGIN
@@ -222,3 +223,12 @@ def test_random_sequences(xterm, seed):
     wide = seed % 2
     # xterm.js gives the current style to the blank that is left of a wide character.
     compare(xterm, [random_run(rng, wide) for _ in range(30)], blanks=not wide)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_runs_that_are_drawn_over(xterm, seed, monkeypatch):
+    monkeypatch.setattr(overdraw, "LEAST_LENGTH", 0)
+    rng = random.Random(seed)
+    sizes = [(rng.choice([7, 20, 41]), rng.choice([2, 6])) for _ in range(30)]
+    cases = [(*size, [samples.runs(rng, *size, 80, [0]) for _ in range(4)]) for size in sizes]
+    compare(xterm, cases, blanks=False)
