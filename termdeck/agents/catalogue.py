@@ -1,5 +1,6 @@
 """The built-in profiles, with the user's additions and overrides."""
 
+import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -41,12 +42,15 @@ class Profiles(Mapping[str, Profile]):
 
     def is_session_variable(self, name: str) -> bool:
         """Whether some agent sets this variable to mark the programs that it starts."""
-        return any(fnmatchcase(name, pattern) for pattern in self._session_variables)
+        alike = (one for start, one in self._session_variables if name.startswith(start))
+        return any(name == pattern or fnmatchcase(name, pattern) for pattern in alike)
 
     @cached_property
-    def _session_variables(self) -> set[str]:
+    def _session_variables(self) -> set[tuple[str, str]]:
+        """Each pattern, after its start without wildcards, which saves compiling most of them."""
         written = (table.get("session_variables", ()) for table in self._tables.values())
-        return {pattern for value in written for pattern in convert(Words, value, "")}
+        patterns = (pattern for value in written for pattern in convert(Words, value, ""))
+        return {(re.split(r"[*?[]", pattern)[0], pattern) for pattern in patterns}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)

@@ -5,8 +5,9 @@ An agent's folder is any folder of this package that has a `profile.toml`.
 
 import importlib
 import re
+from collections import ChainMap, UserDict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
@@ -19,12 +20,30 @@ AgentModule = Literal["logs", "headless", "channel", "choices", "modes"]
 _PACKAGE = Path(__file__).parent
 
 
+class _Dialogs(UserDict[str, Any]):
+    """An agent's `dialogs.toml`. Parsing every agent's would slow each start."""
+
+    def __init__(self, agent: str) -> None:
+        self._agent = agent
+
+    @cached_property
+    def data(self) -> dict[str, Any]:  # type: ignore[override]
+        return dict(_read(self._agent, "dialogs.toml"))
+
+    def __contains__(self, key: object) -> bool:
+        return key == "dialogs" and key in self.data
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self:
+            raise KeyError(key)
+        return self.data[key]
+
+
 @cache
 def built_in_tables() -> Mapping[str, Table]:
     """Each folder's `profile.toml` joined with its `dialogs.toml`, in alphabetical order."""
     return {
-        agent: {**_read(agent, "profile.toml"), **_read(agent, "dialogs.toml")}
-        for agent in _agents()
+        agent: ChainMap(_Dialogs(agent), dict(_read(agent, "profile.toml"))) for agent in _agents()
     }
 
 
@@ -83,7 +102,7 @@ def _expanded(value: Any, fragments: Mapping[str, str]) -> Any:
             raise unknown("fragment", "", match[1], fragments)
         return fragments[match[1]]
 
-    if isinstance(value, str):
+    if isinstance(value, str) and "{{" in value:
         return re.sub(r"\{\{(\w+)\}\}", fragment, value)
     if isinstance(value, list):
         return [_expanded(item, fragments) for item in value]

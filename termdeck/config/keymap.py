@@ -167,6 +167,8 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
     modes["deck"] = _without(deck, {*prefixes, *(direct.keys() & {_CLEAR_SCREEN})})
     for name, mode in modes.items():
         claims = [(f"{one.where}.key", one.action, one.keys) for one in own if name == "deck"]
+        if not claims and name not in tables:
+            continue
         with problems.at(f"keys.{name}"):
             modes[name] = _rebound(mode, claims + _claims(mode, tables.get(name, {}), name))
     passthrough: dict[str, tuple[str, ...]] = {}

@@ -53,10 +53,10 @@ def _start_by_subprocess(command: Sequence[str], env: Mapping[str, str], output:
 
 def bound_log(log: Path) -> None:
     if log.exists() and log.stat().st_size > LOG_LIMIT:
-        rotate_log(str(log), f"{log}.1")
+        _rotate_log(str(log), f"{log}.1")
 
 
-def rotate_log(log: str, older: str) -> None:
+def _rotate_log(log: str, older: str) -> None:
     """Move the log's end to `older`. The file is not renamed, since processes have it open."""
     with suppress(FileNotFoundError), open(log, "r+b") as file:
         file.seek(max(0, os.path.getsize(log) - LOG_LIMIT))

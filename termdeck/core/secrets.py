@@ -82,7 +82,7 @@ _NEAR_A_PLACE = re.compile(
 _NO_SECRET = re.compile(
     r"(?i)true|false|none|null|\.\.\.|\$\{?[a-z_]\w*\}?|\$|\$\{\{.*|<.*>|[~.]{0,2}/[a-z_./-]*"
 )
-_PROMPT_FOR_ONE = re.compile(rf"(?i)(?:{_NAME}|\bPIN|\bOTP|passcode)\b")
+_PROMPT_FOR_ONE = rf"(?i)(?:{_NAME}|\bPIN|\bOTP|passcode)\b"
 
 _SUSPECT_WORD = (
     r"KEY|TOKEN|SECRET|PASS|PWD|CRED|AUTH(?!OR_)|COOKIE|PRIVATE|BEARER|WEBHOOK|HEADER|SIGNATURE"
@@ -125,12 +125,11 @@ def secret_values(variables: Mapping[str, str]) -> set[str]:
 
 def masked(text: str) -> str:
     """`text` with MASK in place of each key, token and password. Mask before cutting a text."""
-    shapes, places = _patterns()
-    for shape in shapes:
+    for shape in _shapes():
         text = shape.sub(MASK, text)
     lines = text.split("\n")
     for number, line in enumerate(lines):
-        for place in places if _NEAR_A_PLACE.search(line.lower()) else ():
+        for place in _places() if _NEAR_A_PLACE.search(line.lower()) else ():
             lines[number] = place.sub(_without_value, lines[number])
     return "\n".join(lines)
 
@@ -156,13 +155,17 @@ def masked_json(value: Any) -> Any:
 
 def asks_for_secret(question: str) -> bool:
     """Whether the answer may be a secret, which would then have no shape to be known by."""
-    return bool(_PROMPT_FOR_ONE.search(question))
+    return bool(re.search(_PROMPT_FOR_ONE, question))
 
 
 @cache
-def _patterns() -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
-    shapes = (*_LIKELY_VALUES, *(shape for _, shape in _SURE_VALUES))
-    return [*map(re.compile, shapes)], [re.compile(place, re.IGNORECASE) for place in _PLACES]
+def _shapes() -> list[re.Pattern[str]]:
+    return [*map(re.compile, (*_LIKELY_VALUES, *(shape for _, shape in _SURE_VALUES)))]
+
+
+@cache
+def _places() -> list[re.Pattern[str]]:
+    return [re.compile(place, re.IGNORECASE) for place in _PLACES]
 
 
 def _without_value(match: re.Match[str]) -> str:

@@ -5,8 +5,8 @@ import os
 import signal
 import socket
 import struct
+import sys
 import time
-import traceback
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -71,7 +71,7 @@ class Keeper:
                         key.data(events)
                     except Exception:  # Whatever went wrong, the other programs live on.
                         with suppress(OSError):
-                            traceback.print_exc()
+                            sys.excepthook(*sys.exc_info())  # As `traceback`, but smaller.
             self._flush()
 
     def _signalled(self, wake_reader: int, _events: int) -> None:

@@ -5,6 +5,7 @@ import importlib
 import os
 import socket
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from termdeck import __version__
@@ -152,6 +153,8 @@ class ControlSocket:
             if len(answer) > wire.MAX_PAYLOAD:
                 raise TermdeckError(f"the answer is over {wire.MAX_PAYLOAD >> 20} MB; ask for less")
             connection.send(wire.frame(wire.MESSAGE, answer))
+            if name == "new":
+                self._loop.call_soon(_prepare_to_draw)
 
     async def _ignored(self, context: Context) -> str | None:
         if not adds_overrides(context.env):
@@ -161,6 +164,16 @@ class ControlSocket:
         return await asyncio.to_thread(
             ignored_settings, context.paths, context.env, self._deck.settings
         )
+
+
+@cache
+def _prepare_to_draw() -> None:
+    """Somebody will soon look at a new pane. Import the screen's code while their client starts."""
+    with suppress(TermdeckError):  # After an upgrade, the next server does it.
+        from termdeck.ui.feature import all_features
+
+        importlib.import_module("termdeck.server.attachment")
+        all_features()
 
 
 def _caller(request: dict[str, Any]) -> tuple[str, dict[str, str]]:

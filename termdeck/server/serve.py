@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
-import logging.handlers
+import logging
 import signal
+from contextlib import suppress
+from pathlib import Path
 
 from termdeck.admin.upkeep.opening import open_main_database
 from termdeck.config.settings import load_settings
-from termdeck.core.daemon import LOG_LIMIT, rotate_log
+from termdeck.core.daemon import bound_log
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck
@@ -26,14 +28,18 @@ class _MaskingFormatter(logging.Formatter):
         return masked(super().format(record))
 
 
+class _BoundedLog(logging.FileHandler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            bound_log(Path(self.baseFilename))
+        super().emit(record)
+
+
 def serve(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
     """Run until asked to stop. Returns whether to start again."""
     private_folder(paths.state)
     paths.server_log.touch(mode=0o600)
-    log = logging.handlers.RotatingFileHandler(
-        paths.server_log, maxBytes=LOG_LIMIT, backupCount=1, errors="backslashreplace"
-    )
-    log.rotator = rotate_log
+    log = _BoundedLog(paths.server_log, errors="backslashreplace")
     log.setFormatter(_MaskingFormatter("%(asctime)s %(name)s: %(message)s"))
     logging.basicConfig(handlers=[log])
     logging.raiseExceptions = False

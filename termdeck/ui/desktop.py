@@ -6,13 +6,11 @@ own programs are run, with the client's environment. Asking the terminal is the 
 """
 
 import asyncio
-import html
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
@@ -167,6 +165,8 @@ def _openers(env: Env) -> Iterator[list[str]]:
 def _notifiers(env: Env, title: str, body: str) -> Iterator[list[str]]:
     yield ["osascript", *_APPLESCRIPT, f"termdeck: {title}", body]
     if env.get("WAYLAND_DISPLAY") or env.get("DISPLAY"):
+        import html
+
         # The body is markup, in which notify-send also expands backslashes.
         markup = html.escape(body, quote=False).replace("\\", "\\\\")
         yield ["notify-send", "--app-name=termdeck", "--", title, markup]
@@ -192,6 +192,8 @@ def _hand_over(commands: Iterable[list[str]], env: Env, text: str = "") -> Hando
 
 
 def _failure_of(command: list[str], env: Env, text: str) -> str:
+    import tempfile
+
     try:
         # Not a pipe: xclip and wl-copy leave a process behind, which would hold it open.
         with tempfile.TemporaryFile() as complaints:

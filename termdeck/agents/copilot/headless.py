@@ -12,7 +12,8 @@ from pathlib import Path
 from termdeck.agents.copilot.denials import launch_words, may_be_denied, settings_text
 from termdeck.agents.copilot.log_calls import is_refusal
 from termdeck.agents.guard.grants import grants_for
-from termdeck.agents.guard.hook import REFUSED, hook_command, why_not_call
+from termdeck.agents.guard.hook import hook_command, why_not_call
+from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import (
     Dialect,
     Grant,

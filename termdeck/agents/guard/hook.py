@@ -11,11 +11,10 @@ from functools import partial
 
 from termdeck.agents.guard.judge import policy_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
+from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.core.daemon import python_module
-
-REFUSED = "Not allowed in this run"
 
 
 def hook_command(dialect: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Describe a tool call from its arguments. Agents name the same arguments in a few ways."""
 
-import difflib
 import json
 from collections.abc import Iterable
 
@@ -39,6 +38,8 @@ def patch_diff(path: str, patch: str) -> str:
 def replacement_diff(path: str, old: str, new: str) -> str:
     before, after = _lines(old), _lines(new)
     if before and after and len(before) + len(after) <= _MOST_LINES_COMPARED:
+        import difflib
+
         return file_diff(path, list(difflib.unified_diff(before, after, lineterm=""))[2:])
     header = f"@@ -{min(1, len(before))},{len(before)} +{min(1, len(after))},{len(after)} @@"
     return file_diff(path, [header, *("-" + x for x in before), *("+" + x for x in after)])

@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from termdeck.agents.guard.hook import REFUSED, hook_command, why_not_call
+from termdeck.agents.guard.hook import hook_command, why_not_call
+from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import (
     Dialect,
     Grant,

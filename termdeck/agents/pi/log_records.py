@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.guard.hook import REFUSED
+from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,

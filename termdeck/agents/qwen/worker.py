@@ -10,9 +10,9 @@ import threading
 import time
 from pathlib import Path
 
-from termdeck.agents.guard.hook import REFUSED
 from termdeck.agents.guard.judge import edit_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call, guarded_paths, is_guarded
+from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.driver import WorkerDriver
 from termdeck.agents.logs.fields import Json, mapping, string, strings
