@@ -21,8 +21,8 @@ _SLICE = 128 << 10
 _LEAST_SLICE = 512
 _TURN_SECONDS = 0.002
 """Slices shrink until each takes about this long, since some output is a hundred times slower."""
-_SMALL = 4 << 10
-"""A record up to this size is fed as it arrives, since it may be a key's echo."""
+_SMALL = 16 << 10
+"""A record up to this size is fed as it arrives: it may be a key's echo, or an agent's frame."""
 _SYNCHRONIZED_SECONDS = 1.0
 _REPORT_LIMIT = 64
 

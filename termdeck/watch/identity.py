@@ -54,6 +54,9 @@ class AgentTracker:
         self._job_title = ""
         self._clue: tuple[object, ...] = ()
         self._checked_at = self._unsure_until = 0.0
+        self._pause = timing.CONVERSATION_RECHECK
+        self._gathers = False
+        """Its messages are told from others' by its screen, before they scroll away."""
 
     def suspect_agent(self) -> None:
         """The foreground job has behaved like an agent, so the next look searches it for one."""
@@ -125,12 +128,14 @@ class AgentTracker:
         # Keys that leave no draft may have picked another conversation of the same name.
         if session.last_input > self._checked_at and not has_draft:
             self._unsure_until = now + timing.CONVERSATION_UNSURE
+        if clue != self._clue or now < self._unsure_until or self._gathers:
+            self._pause = timing.CONVERSATION_RECHECK
         if clue != self._clue:
             # A channel that reports the state names the conversation too, so only a switch that it
             # does not tell of needs inferring.
             if clue[:2] != self._clue[:2] or not self._reports.channel.report:
                 self._unsure_until = now + timing.CONVERSATION_UNSURE
-        elif (wait := self._checked_at + timing.CONVERSATION_RECHECK - now) > 0:
+        elif (wait := self._checked_at + self._pause - now) > 0:
             # While it works, its output brings the next look, and so does the end of its turn.
             drew = session.last_output > self._checked_at and session.state is not State.WORKING
             if drew or now < self._unsure_until:
@@ -139,6 +144,8 @@ class AgentTracker:
         drawn_by = session.last_input + timing.CONVERSATION_DRAWN
         drawn_late = self._checked_at < session.last_output < drawn_by
         unsure = now < self._unsure_until or (drawn_late and session.state is State.IDLE)
+        if session.state is State.WORKING:
+            self._pause = min(2 * self._pause, timing.CONVERSATION_RECHECK_AT_WORK)
         is_news, self._clue, self._checked_at = clue != self._clue, clue, now
         if process.may_be_wrapper and (is_news or self.known is None):
             process = await self._look_at(process.pid, profile.log_format) or process
@@ -156,7 +163,8 @@ class AgentTracker:
         from termdeck.agents.recognise import Identity
 
         logs = LOG_FORMATS.get(self._session.profile.log_format)
-        if not (logs and logs.gathers):
+        self._gathers = bool(logs and logs.gathers)
+        if not (logs and self._gathers):
             return None
         current, shown = self._session.record.conversation, self._screen.recent_text()
         found = await asyncio.to_thread(logs.gather, process.pid, current, shown)

@@ -144,6 +144,8 @@ JOB_RECHECK = 0.4
 """A job that prints nothing may not have the terminal yet, so after Enter it is looked for."""
 CONVERSATION_RECHECK = 1.0
 """Finding the conversation reads files, so without a new clue it is done no more often."""
+CONVERSATION_RECHECK_AT_WORK = 8.0
+"""That pause doubles up to this during a turn, in which an agent keeps to its conversation."""
 CONVERSATION_UNSURE = 3.0
 """How long after a change an agent's log and its screen may take to agree."""
 CONVERSATION_DRAWN = 30.0
