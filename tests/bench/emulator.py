@@ -6,11 +6,13 @@ import tracemalloc
 
 import pyte
 
+from termdeck.terminal import overdraw
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.input import InputDecoder
 from termdeck.terminal.painter import Painter
 from termdeck.terminal.snapshot import encode_snapshot
+from termdeck.terminal.widths import short_to_cells
 from tests.bench.muxbench import FLOODS, flood_bytes
 from tests.terminal.samples import RECORDINGS, recording
 
@@ -21,6 +23,9 @@ PIECE = 65_536
 def seconds(work, repeat=3):
     best = float("inf")
     for _ in range(repeat):
+        # A run must not gain from having seen the same text in the one before.
+        overdraw._cached_extent.cache_clear()
+        short_to_cells.cache_clear()
         start = time.process_time()
         work()
         best = min(best, time.process_time() - start)
@@ -64,7 +69,7 @@ def megabytes(pieces):
     terminal = filled(pieces)
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert terminal.screen.alternate or terminal.top_line - terminal.first_line == 10_000
+    assert terminal.top_line - terminal.first_line == 10_000
     return size / 1e6
 
 
@@ -75,7 +80,7 @@ def report_flood(name):
     print(f"{name}: {fast:.0f} MB/s, {fast / stock:.0f} times stock pyte")
     print(f"  looked at after each read: {rate(pieces):.0f} MB/s")
     print(f"  in 4 KB reads: {rate(split(data, 4096), look_every=256):.0f} MB/s")
-    print(f"  with no shortcut, in 400-byte reads: {rate(split(data[:500_000], 400)):.1f} MB/s")
+    print(f"  looked at after each read of 400 bytes: {rate(split(data[:500_000], 400)):.1f} MB/s")
     print(f"  memory with full scrollback: {megabytes(pieces):.1f} MB")
 
     terminal = filled(pieces)
@@ -99,14 +104,23 @@ def report_flood(name):
     )
 
 
+def report_recording(path):
+    columns, lines, output = recording(path)
+    shown, stock = rate(output, columns, lines), stock_rate(b"".join(output))
+    hidden = rate(output, columns, lines, look_every=len(output))
+    print(
+        f"{path.stem}: {shown:.0f} MB/s looked at after each read, {hidden:.0f} MB/s hidden, "
+        f"{hidden / stock:.0f} times stock pyte"
+    )
+
+
 def main():
     for name in FLOODS:
-        report_flood(name)
+        if name.startswith("flood-"):
+            report_flood(name)
     for path in RECORDINGS:
-        if path.stem.endswith("-stream"):
-            columns, lines, output = recording(path)
-            speed, stock = rate(output, columns, lines), stock_rate(b"".join(output))
-            print(f"{path.stem}, read by read: {speed:.1f} MB/s, {speed / stock:.0f} times stock")
+        if path.stem.endswith(("-stream", "-varied")):
+            report_recording(path)
     for what, data in (("paste", b"\x1b[200~%s\x1b[201~"), ("typing", b"%s")):
         pieces = split(data % (b"some text\r" * 500_000), PIECE)
         took = seconds(lambda pieces=pieces: [len(e) for e in map(InputDecoder().feed, pieces)])
