@@ -11,6 +11,8 @@ from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.input import InputDecoder
 from termdeck.terminal.painter import Painter
+from termdeck.terminal.parser import run
+from termdeck.terminal.screen import Screen
 from termdeck.terminal.snapshot import encode_snapshot
 from termdeck.terminal.widths import short_to_cells
 from tests.bench.muxbench import FLOODS, flood_bytes
@@ -106,11 +108,13 @@ def report_flood(name):
 
 def report_recording(path):
     columns, lines, output = recording(path)
-    shown, stock = rate(output, columns, lines), stock_rate(b"".join(output))
+    data = b"".join(output)
+    plain = len(data) / seconds(lambda: run(Screen(columns, lines), data)) / 1e6
+    shown = rate(output, columns, lines)
     hidden = rate(output, columns, lines, look_every=len(output))
     print(
         f"{path.stem}: {shown:.0f} MB/s looked at after each read, {hidden:.0f} MB/s hidden, "
-        f"{hidden / stock:.0f} times stock pyte"
+        f"{hidden / plain:.1f} times plain parsing"
     )
 
 
