@@ -68,6 +68,8 @@ bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.customizing
 	$(BIN)/python -m tests.bench.meter
 	$(BIN)/python -m tests.bench.machines
+	$(BIN)/python -m tests.bench.sessions
+	$(BIN)/python -m tests.bench.idle
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

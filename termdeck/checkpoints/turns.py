@@ -86,12 +86,16 @@ class Turns:
                 stint = Stint(session, since or now, log=log)
                 trail = Trail(stint, min(stint.began, turn.snapshot_at))
                 turn = replace(turn, started_at=now, position=position, pid=pid, trail=trail)
-            others = [other for other in self.working() if other.session != session]
-            label = turn.label or _label(prompt)
+            others = [
+                other
+                for other in records.turns()
+                if other.started_at is not None and other.session != session
+            ]
+            shared = turn.shared or not all(map(_abandoned, others))
             with records.transaction():
-                records.save_turn(replace(turn, label=label, shared=turn.shared or bool(others)))
+                records.save_turn(replace(turn, label=turn.label or _label(prompt), shared=shared))
                 for other in others:
-                    if not other.shared:
+                    if not (other.shared or _abandoned(other)):
                         records.save_turn(replace(other, shared=True))
 
     def relabel(self, session: str, prompt: str, ended: Checkpoint | None = None) -> None:

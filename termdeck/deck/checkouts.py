@@ -45,7 +45,7 @@ class Checkouts:
         self._one_at_a_time = asyncio.Lock()
         deck.events.listen(Changed, self._look)
         deck.events.listen(Typed, self._typed)
-        deck.events.listen(StateChanged, lambda changed: self.refresh(changed.session))
+        deck.events.listen(StateChanged, self._state_changed)
         deck.events.listen(Closed, self._closed)
         deck.events.listen(Seen, lambda seen: self.refresh(seen.session))
 
@@ -64,6 +64,11 @@ class Checkouts:
         """Wait until every session's branch has been read once."""
         if self._placing:
             await asyncio.wait([self._placing])
+
+    def _state_changed(self, changed: StateChanged) -> None:
+        """An agent that has only begun has changed nothing, and its log will tell when it has."""
+        if not (changed.session.state is State.WORKING and changed.session.has_log):
+            self.refresh(changed.session)
 
     def _typed(self, typed: Typed) -> None:
         if not typed.session.is_agent and typed.data.endswith((b"\r", b"\n")):

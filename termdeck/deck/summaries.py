@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -28,6 +29,7 @@ _CLOCK_SLACK_SECONDS = 1.0
 class _CachedSummary:
     conversation: str = ""
     summary: Summary | None = None
+    read_at: float = 0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -39,21 +41,25 @@ class Summaries:
     def last_read(self, session: Session) -> Summary | None:
         return self._readings[session.id].summary
 
-    async def of(self, session: Session, log_format: str = "") -> Summary | None:
+    async def of(self, session: Session, log_format: str = "", within: float = 0) -> Summary | None:
         """None while there is no log. Only what is new since the last call is read.
 
         `log_format` is for an agent that was typed into a shell, and may have quit by now.
+        A reading will do that was begun up to `within` seconds before this call.
         """
         name, conversation = log_format or session.profile.log_format, session.record.conversation
         if not (name and conversation):
             return None
-        reading, env = self._readings[session.id], session.record.log_home
+        reading = self._readings[session.id]
+        oldest = time.monotonic() - within
         async with reading.lock:
             previous = reading.summary if reading.conversation == conversation else None
-            summary = await read_summary(name, conversation, env, previous)
-            reading.conversation, reading.summary = conversation, summary
+            if reading.conversation != conversation or reading.read_at <= oldest:
+                began, env = time.monotonic(), session.record.log_home
+                reading.summary = await read_summary(name, conversation, env, previous)
+                reading.conversation, reading.read_at = conversation, began
             started_at = session.agent_started_at - _CLOCK_SLACK_SECONDS
-            return summary and summary.since(started_at)
+            return reading.summary and reading.summary.since(started_at)
 
 
 async def read_summary(

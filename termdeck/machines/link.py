@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any
@@ -29,6 +29,9 @@ from termdeck.machines.streams import CONTROL, StreamReader, StreamWriter
 from termdeck.machines.transport import Transport, hang_up, last_words
 
 _DEAD_SECONDS = 15.0
+_IN_USE_SECONDS = 10.0
+_LONGEST_PING_SECONDS = 20.0
+"""The far end drops a link that has been silent for a minute."""
 _CONNECT_SECONDS = 60.0
 """This covers a slow login, and the start of a server with many sessions."""
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
@@ -49,8 +52,11 @@ class LinkState(StrEnum):
 
 
 class Link:
-    def __init__(self, deck: Deck, machine: Machine, changed: Callable[[], None]) -> None:
-        self._deck, self._changed = deck, changed
+    def __init__(
+        self, deck: Deck, machine: Machine, changed: Callable[[], None], links: Sized
+    ) -> None:
+        """`links` are all that this server has."""
+        self._deck, self._changed, self._links = deck, changed, links
         self.transport = Transport(deck.paths, machine)
         self.forwards = Forwards(deck, self.transport, lambda: self.refusal)
         self.state = LinkState.CONNECTING
@@ -70,6 +76,8 @@ class Link:
         self._may_start = True
         """False once the user has stopped the far server, which a reconnection must not undo."""
         self._hurry = asyncio.Event()
+        self._used_at = 0.0
+        self._used = asyncio.Event()
         self._task = deck.events.spawn(self._keep_up())
 
     @property
@@ -102,6 +110,8 @@ class Link:
         stream, writer = next(self._numbers), self._writer
 
         def send(fields: Mapping[str, object]) -> None:
+            self._used_at = time.monotonic()
+            self._used.set()
             writer.send(stream, {**fields, "at": time.time() + self.clock_ahead})
 
         def ended() -> None:
@@ -245,9 +255,19 @@ class Link:
                 await asyncio.sleep(SLOW_SECONDS - PING_SECONDS)
             if self._asked_at and time.monotonic() - self._asked_at >= SLOW_SECONDS:
                 self._become(LinkState.SLOW)
-                if time.monotonic() - self._heard_at > _DEAD_SECONDS:
+                if time.monotonic() - max(self._heard_at, self._asked_at) > _DEAD_SECONDS:
                     return f"it gave no answer in {_DEAD_SECONDS:g} s"
+            await self._await_turn()
             self._ping()
+
+    async def _await_turn(self) -> None:
+        """Links that are not in use take turns, so that ten wake an idle deck as often as one."""
+        rest = min(PING_SECONDS * len(self._links), _LONGEST_PING_SECONDS) - PING_SECONDS
+        if rest > 0 and not self._asked_at and time.monotonic() - self._used_at > _IN_USE_SECONDS:
+            self._used.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(rest):
+                    await self._used.wait()
 
 
 def _check_offered(machine: str, hello: Hello, call: Call) -> None:

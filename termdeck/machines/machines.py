@@ -70,7 +70,8 @@ class Machines:
     def link(self, machine: Machine, remembered: dict[str, Any] | None = None) -> Replica:
         from termdeck.machines.replica import Replica
 
-        self.replicas[machine.name] = replica = Replica(self._deck, machine, remembered or {})
+        replica = Replica(self._deck, machine, remembered or {}, self.replicas)
+        self.replicas[machine.name] = replica
         replica.link.greeted = partial(self._greeted, replica)
         return replica
 

@@ -1,5 +1,6 @@
 """Keep the mirrors of one machine's sessions and signals as its feed says."""
 
+from collections.abc import Sized
 from typing import Any
 
 from termdeck.core.machine import Machine, qualified
@@ -27,9 +28,11 @@ _REMEMBERED = ("name", "named", "agent", "is_agent", "cwd", "project_id", "proje
 
 
 class Replica:
-    def __init__(self, deck: Deck, machine: Machine, remembered: dict[str, Any]) -> None:
+    def __init__(
+        self, deck: Deck, machine: Machine, remembered: dict[str, Any], links: Sized
+    ) -> None:
         self._deck, self.name = deck, machine.name
-        self.link = Link(deck, machine, self._link_changed)
+        self.link = Link(deck, machine, self._link_changed, links)
         self.mirrors: dict[str, Mirror] = {}
         """By their ids there."""
         self.is_current = False

@@ -1,6 +1,7 @@
 """The process that indexes for the server: `python -m termdeck.transcripts.indexer`.
 
-It prints one `IndexProgress` as JSON on each line, and exits.
+It prints one `IndexProgress` as JSON on each line, and exits. With `--serve` it takes one scope
+after another, and prints `READY` after each.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
@@ -18,7 +19,7 @@ from termdeck.core.paths import Paths
 from termdeck.transcripts.compression import compress_logs
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.refresh import IndexJob, locate
-from termdeck.transcripts.sources import IndexProgress, Scope, Source, load_source
+from termdeck.transcripts.sources import READY, IndexProgress, Scope, Source, load_source
 
 # A scan drops to the lowest priority only once it proves long. On a busy machine, a short one at
 # that priority would never finish.
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("sources", nargs="*", type=load_source, help="each one as JSON")
     mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("--scope", action="store_true", help="scan the scope on stdin's first line")
-    mode.add_argument("--only", action="store_true", help="read the sources, changed or not")
+    mode.add_argument("--serve", action="store_true", help="read the sources on each line of stdin")
     mode.add_argument("--follow", action="store_true", help="follow a source until stdin ends")
     mode.add_argument("--forget", action="store_true", help="forget the ids on stdin's first line")
     options = parser.parse_args(arguments)
@@ -42,6 +43,9 @@ def main(arguments: Sequence[str]) -> int:
         os.nice(_NICENESS)
     paths = Paths()
     try:
+        if options.serve:
+            _serve(paths)
+            return 0
         transcripts = Transcripts(paths)
         if options.follow:
             for source in options.sources[:1]:
@@ -52,10 +56,7 @@ def main(arguments: Sequence[str]) -> int:
             for conversation in conversations:
                 _report(IndexProgress(changed=(conversation,)))
         else:
-            if options.only:
-                transcripts.refresh(options.sources, _report)
-            else:
-                transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
+            transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
             compress_logs(paths.sessions)
         transcripts.close()
     except TermdeckError as error:
@@ -64,6 +65,14 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return 1
     return 0
+
+
+def _serve(paths: Paths) -> None:
+    for line in sys.stdin:
+        # Opened each time, since the file may have been removed meanwhile.
+        with closing(Transcripts(paths)) as transcripts:
+            transcripts.refresh(Scope.loads(line).sources, _report)
+        os.write(sys.stdout.fileno(), READY)
 
 
 def _report_and_give_way(progress: IndexProgress) -> None:

@@ -9,6 +9,8 @@ from termdeck.core.dataclass import dataclass
 
 OUTPUT_CAP = 16 << 20
 TOTAL_CAP = 2 << 30
+READY = b"\n"
+"""The line with which an indexer says that it waits for more."""
 
 Home = tuple[tuple[str, str], ...]
 """From `log_env`: where agents keep their logs. Empty means our own environment."""

@@ -132,7 +132,8 @@ class Progress:
                 if not reading.hurry.is_set():
                     reading.fresh.set()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(reading.hurry.wait(), _PAUSE_SECONDS)
+                    async with asyncio.timeout(_PAUSE_SECONDS):
+                        await reading.hurry.wait()
         finally:
             reading.fresh.set()
 
@@ -144,7 +145,7 @@ class Progress:
 
     def _note_summary(self, session: Session, reading: _Reading, summary: Summary) -> None:
         before, reading.summary = reading.summary, summary
-        if before is None or before.stamp != summary.stamp:
+        if before is None or before.calls_ended != summary.calls_ended:
             self._checkouts.refresh(session)
         if not summary.last_prompt or 0 < summary.last_prompt_at <= reading.erased_at:
             return

@@ -95,20 +95,24 @@ class UsageMeter:
         await self._reader.refresh()
 
     async def _watch(self) -> None:
-        """Sample often while anything prints or computes, and ever more rarely after."""
+        """Sample often while anything prints or the load moves, and ever more rarely after."""
         await self._stirred.wait()
         await asyncio.sleep(_SPAN_SECONDS)
         pause = _BUSY_SECONDS
         while True:
             stirred = self._stirred.is_set() and self._sampler is not None
             self._stirred.clear()
+            before = self._load(_TOTAL).cpu_percent
             try:
                 await self._sample()
             except Exception as error:
                 self._deck.events.report(error)
             agents = any(session.is_agent and session.program for session in self._deck.sessions)
-            longest = _AGENTS_IDLE_SECONDS if agents else _SHELLS_IDLE_SECONDS
-            busy = stirred or self._load(_TOTAL).cpu_percent >= 2
+            cpu = self._load(_TOTAL).cpu_percent
+            longest = _AGENTS_IDLE_SECONDS if agents or cpu >= 2 else _SHELLS_IDLE_SECONDS
+            # Many idle agents add up to a steady load, which needs no close watching.
+            is_steady = math.isclose(cpu, before, rel_tol=0.25, abs_tol=5)
+            busy = stirred or self._hot_since or not is_steady
             pause = _BUSY_SECONDS if busy else min(longest, pause * _BACK_OFF)
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause - _BUSY_SECONDS):

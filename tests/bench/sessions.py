@@ -2,30 +2,31 @@
 
     python -m tests.bench.sessions [--sessions 20 200] [--open-files 1024 256]
 
-Half the sessions are shells and half are scripted agents. Each cost is the CPU time of the server
-and the keeper, so that other work on the machine changes it little. It exits 1 if a cost for each
-session is over 1.5 times as high among many as among few, or if a session does not come back.
+Half the sessions are shells and half are scripted agents. Each cost is the CPU time of the keeper,
+the server and the server's children, so that other work on the machine changes it little. It exits
+1 if a session does not come back, if closing costs more for each session among many than among few,
+or if any other cost for each session is over 1.5 times as high.
 """
 
 import argparse
 import resource
 import sys
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
 import psutil
 
+from tests.bench.muxbench import cpu_seconds
 from tests.bench.scratch import scratch_product
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import install_fake
 
 MOST_GROWTH = 1.5
 _LISTINGS = 50
-_CLOSES = 10
-"""Like a listing, one close may cost more among more: it stores the whole layout."""
-_IDLE_SECONDS = 10
-_NOISE = {"idle CPU ms/s": 0.1}
-"""For each session: below this, the clock's ticks decide the ratio."""
+_CLOSING = ("close one by one ms", "close all at once ms")
+_SETTLE_SECONDS = 4
+"""The work that follows a start or a close, such as indexing, counts too."""
 
 
 def daemons(termdeck):
@@ -33,16 +34,39 @@ def daemons(termdeck):
     return [psutil.Process(status[key]) for key in ("pid", "keeper_pid")]
 
 
+def own_seconds(process):
+    return cpu_seconds(process) - sum(process.cpu_times()[2:4])
+
+
 def cpu_ms(termdeck):
-    return {one.pid: 1000 * sum(one.cpu_times()[:2]) for one in daemons(termdeck)}
+    """Of the server's children, those that have ended count, and the indexer, which stays."""
+    server, keeper = daemons(termdeck)
+    spent = cpu_seconds(server)
+    for child in server.children():
+        with suppress(psutil.NoSuchProcess, OSError):
+            if "termdeck.transcripts.indexer" in child.cmdline():
+                spent += cpu_seconds(child)
+    return {server.pid: 1000 * spent, keeper.pid: 1000 * own_seconds(keeper)}
 
 
 @contextmanager
 def costing(termdeck, figures, name, times=1):
     before = cpu_ms(termdeck)
     yield
+    time.sleep(_SETTLE_SECONDS if times == 1 else 0)
     spent = sum(ms - before.get(pid, 0) for pid, ms in cpu_ms(termdeck).items())
     figures[name] = spent / times
+
+
+def start(termdeck, count):
+    sessions = [termdeck.new(agent=("shell", "fake")[n % 2]) for n in range(count)]
+    await_idle(termdeck, sessions)
+    return sessions
+
+
+def close_all_at_once(termdeck, sessions):
+    with ThreadPoolExecutor(len(sessions)) as callers:
+        list(callers.map(lambda session: termdeck.call("close", session=session), sessions))
 
 
 def await_idle(termdeck, sessions):
@@ -63,13 +87,10 @@ def measure(count):
     with scratch_product() as termdeck:
         install_fake(termdeck)
         with costing(termdeck, figures, "start ms"):
-            sessions = [termdeck.new(agent=("shell", "fake")[n % 2]) for n in range(count)]
-            await_idle(termdeck, sessions)
+            sessions = start(termdeck, count)
         with costing(termdeck, figures, "one ls ms", _LISTINGS):
             for _ in range(_LISTINGS):
                 termdeck.call("ls")
-        with costing(termdeck, figures, "idle CPU ms/s", _IDLE_SECONDS):
-            time.sleep(_IDLE_SECONDS)
         figures |= sizes(termdeck)
         with costing(termdeck, figures, "server restart ms"):
             termdeck.kill_server()
@@ -77,9 +98,18 @@ def measure(count):
         with costing(termdeck, figures, "reboot restore ms"):
             reboot(termdeck)
             await_idle(termdeck, sessions)
-        with costing(termdeck, figures, "one close ms", _CLOSES):
-            for session in sessions[:_CLOSES]:
+        with costing(termdeck, figures, "close one by one ms"):
+            for session in sessions:
                 termdeck.call("close", session=session)
+        assert termdeck.call("ls") == []
+        assert "Traceback" not in termdeck.log(), termdeck.log()
+    with scratch_product() as termdeck:
+        install_fake(termdeck)
+        sessions = start(termdeck, count)
+        time.sleep(_SETTLE_SECONDS)
+        with costing(termdeck, figures, "close all at once ms"):
+            close_all_at_once(termdeck, sessions)
+        assert termdeck.call("ls") == []
         assert "Traceback" not in termdeck.log(), termdeck.log()
     return figures
 
@@ -98,8 +128,8 @@ def main():
         small, large = measure(few), measure(many)
         print(f"{f'ulimit -Sn {limit}':22}{few:>10}{many:>10}   growth for each session")
         for name in small:
-            growth = large[name] / many / max(small[name] / few, _NOISE.get(name, 0))
-            verdict = "  FAIL" * (growth > MOST_GROWTH)
+            growth = large[name] / many / (small[name] / few)
+            verdict = "  FAIL" if growth > (1 if name in _CLOSING else MOST_GROWTH) else ""
             print(f"  {name:20}{small[name]:10.1f}{large[name]:10.1f}   {growth:.2f}{verdict}")
             failed |= bool(verdict)
         sys.stdout.flush()

@@ -70,6 +70,34 @@ def test_requests_share_a_run(home, transcripts, server):
     assert (server.problems, transcripts.conversations()) == ([], [])
 
 
+def test_one_indexer_serves_turn_after_turn_and_then_leaves(home, transcripts, server, monkeypatch):
+    async def turn(word):
+        home.say("c", user(word))
+        await server.follower.refresh([SOURCE])
+        assert transcripts.search(word)
+        [process] = indexers()
+        return process
+
+    async def gone(process):
+        while process.is_running():
+            await asyncio.sleep(0.01)
+
+    async def story():
+        first = await turn("first")
+        assert await turn("second") == first
+        first.kill()
+        await gone(first)
+        await asyncio.sleep(0.01)  # One more pass of the loop, which reads the end of its output.
+        monkeypatch.setattr("termdeck.transcripts.follower._STAY_SECONDS", 0)
+        home.say("c", user("third"))
+        await server.follower.refresh([SOURCE])
+        assert transcripts.search("third")
+        await asyncio.gather(*map(gone, indexers()))
+
+    server.run(story)
+    assert server.problems == []
+
+
 @pytest.mark.parametrize("kind", ["claude", "opencode", "plain"])
 def test_a_followed_log_is_indexed_as_it_grows(home, paths, transcripts, server, kind):
     if kind == "claude":

@@ -162,9 +162,12 @@ def test_an_overtaken_refresh_does_not_move_the_bookmark_back(home, paths, trans
 def test_several_processes_refresh_at_once(home, paths):
     expected = [f"{n} {'filler ' * 300}" for n in range(800)]
     home.say("c", *map(user, expected))
-    command = [sys.executable, "-m", "termdeck.transcripts.indexer", "--only"]
-    source = json.dumps({"log_format": "claude", "conversation": "c"})
-    runs = [subprocess.Popen([*command, source], stdout=subprocess.DEVNULL) for _ in range(3)]
+    command = [sys.executable, "-m", "termdeck.transcripts.indexer", "--serve"]
+    scope = Scope((AgentLog("claude", "c"),), homes=()).dumps()
+    runs = [subprocess.Popen(command, stdin=subprocess.PIPE, text=True) for _ in range(3)]
+    for run in runs:
+        with run.stdin:
+            print(scope, file=run.stdin)
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert [entry.text for entry in Transcripts(paths).entries("c", 0, 9999)] == expected
 

@@ -105,6 +105,8 @@ class Summary:
     stamp: str = field(default="", repr=False)
     pending: Mapping[str, ToolCall] = field(default_factory=dict)
     """The calls with no result yet, of the latest turn and of subagents, the earliest first."""
+    calls_ended: int = 0
+    """It grows with each call that has its result, and so may have changed files."""
     askers: Mapping[str, str] = field(default_factory=dict)
     """For the key of each pending call that a subagent made, that subagent's name."""
     questions: Mapping[str, ToolCall] = field(default_factory=dict)
@@ -152,6 +154,8 @@ class Summary:
 
         A subagent that died with an earlier process logged no end, so drop those silent since then.
         """
+        if not (self.running or self.waiting or self.pending or self.subagents_running):
+            return self
         running = {call for call, active_at in self.running.items() if active_at >= started_at}
         waiting = [one for one in self.waiting.values() if not one.under or one.under in running]
         waiting.sort(key=lambda entry: entry.time)
@@ -165,11 +169,12 @@ class Summary:
     def _after_entry(self, entry: Entry) -> "Summary":
         if entry.tool:
             waiting = {**self.waiting, entry.key: entry}
-            if entry.tool.status is not ToolStatus.PENDING:
+            if has_ended := entry.tool.status is not ToolStatus.PENDING:
                 del waiting[entry.key]
             asks = not entry.under and entry.tool.input.startswith('{"questions"')
             questions = {**self.questions, entry.key: entry.tool} if asks else self.questions
-            return replace(self, waiting=waiting, questions=questions)
+            ended = self.calls_ended + has_ended
+            return replace(self, waiting=waiting, questions=questions, calls_ended=ended)
         if entry.under:
             return self
         if entry.kind is EntryKind.ASSISTANT:

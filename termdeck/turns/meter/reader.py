@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _PAUSE_SECONDS = 2.0
 """Between two readings. An agent may also write its log this long after its screen."""
+_SHARED_SECONDS = 1.6
+_JUST_NOW_SECONDS = 0.02
 _UNSEEN_WORK_SECONDS = 5.0
 """Between readings while it works with nothing new on its screen, as subagents may."""
 
@@ -47,6 +49,8 @@ class _Followed:
     """What must be read anew at once when it changes."""
     evidence: tuple[object, ...] = ()
     """What the reading was worked out from."""
+    account: Account | None = None
+    account_from: tuple[object, ...] = ()
     due: int = 0
     """How many more times to read."""
     task: asyncio.Task[None] | None = None
@@ -107,28 +111,33 @@ class MeterReader:
         while (followed.due or is_at_work) and self._followed.get(session.id) is followed:
             pause = _PAUSE_SECONDS if followed.due else _UNSEEN_WORK_SECONDS
             followed.due = max(0, followed.due - 1)
+            # Another reading follows this one, so it may share that of the session's progress.
+            within = _SHARED_SECONDS if followed.due else 0
+            if followed.hurry.is_set():
+                within = min(within, _JUST_NOW_SECONDS)
             followed.hurry.clear()
-            if summary := await self._read(session, followed):
+            if summary := await self._read(session, followed, within):
                 has_subagents = summary.subagents_running and session.program
                 is_at_work = session.state is State.WORKING or bool(has_subagents)
             else:
                 is_at_work = False
             with suppress(TimeoutError):
-                await asyncio.wait_for(followed.hurry.wait(), pause)
+                async with asyncio.timeout(pause):
+                    await followed.hurry.wait()
 
-    async def _read(self, session: Session, followed: _Followed) -> Summary | None:
+    async def _read(
+        self, session: Session, followed: _Followed, within: float = 0
+    ) -> Summary | None:
         async with followed.lock:
             await asyncio.shield(self._books.follow(session))
             if session.id not in self._deck.sessions.open:
                 return None
             profile, conversation = session.profile, session.record.conversation or ""
-            summary = await self._deck.part(Summaries).of(session)
+            summary = await self._deck.part(Summaries).of(session, within=within)
             live = await live_reading(self._deck, profile.name, session.id, conversation)
             await self._books.enter(session, conversation, summary, live.bill if live else None)
-            if profile.log_format:
-                home = session.record.log_home
-                if account := await asyncio.to_thread(_account, profile.log_format, home):
-                    await self._deck.part(Gauges).note(session.id, account, _windows(summary, live))
+            if profile.log_format and (account := await _account_of(session, followed)):
+                await self._deck.part(Gauges).note(session.id, account, _windows(summary, live))
             evidence = (conversation, summary and (summary.usage, summary.context), live)
             if evidence != followed.evidence:
                 spent = await self._spent(conversation, summary) if summary else None
@@ -149,6 +158,14 @@ class MeterReader:
         prices = await prices_of(one.model or model for one in charges if not one.usage.cost_usd)
         found = await asyncio.to_thread(costs, charges, bills, prices, model)
         return replace(total_spending(found.values()), tokens=usage.tokens)
+
+
+async def _account_of(session: Session, followed: _Followed) -> Account | None:
+    name, home = session.profile.log_format, session.record.log_home
+    if followed.account_from != (asked := (name, dict(home), session.record.launches)):
+        followed.account = await asyncio.to_thread(_account, name, home)
+        followed.account_from = asked
+    return followed.account
 
 
 def _account(name: str, env: Mapping[str, str]) -> Account | None:
