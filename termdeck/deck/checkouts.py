@@ -153,7 +153,8 @@ class Checkouts:
             return files_by_session(history, paths, turns)
 
     def _in(self, root: Path) -> list[Session]:
-        return [one for one in self._deck.sessions if self._roots.get(one.folder) == root]
+        folders = {folder for folder, its_root in self._roots.items() if its_root == root}
+        return [one for one in self._deck.sessions if one.folder in folders]
 
     def _set(self, root: Path, **facts: object) -> None:
         for session in self._in(root):

@@ -27,8 +27,8 @@ from tests.harness.machines import OtherMachine
 from tests.harness.product import PROGRAM
 
 MOST_PERCENT = 0.2
-SETTLE_SECONDS = 70
-"""For its first minute, the sidebar counts a session's age in seconds."""
+SETTLE_SECONDS = 130
+"""The indexer leaves a minute after the last turn, and checkpoints are pruned after two."""
 WATCHED_SECONDS = 60
 SETTINGS = """
 [[hooks]]
@@ -73,6 +73,7 @@ def measure(panes, machines, real):
     with ExitStack() as undo:
         termdeck = undo.enter_context(scratch_product(agents_home=real and os.environ["HOME"]))
         stage(termdeck, undo, panes, machines, real)
+        undo.callback(termdeck.clean_up)  # First, or it would start the machines again.
         others = set(psutil.Process().children())
         terminal = mux.Terminal([PROGRAM], dict(os.environ), termdeck.folder, float("inf"))
         undo.callback(terminal.close)

@@ -24,7 +24,6 @@ from tests.harness.agents import install_fake
 
 MOST_GROWTH = 1.5
 _LISTINGS = 50
-_CLOSING = ("close one by one ms", "close all at once ms")
 _SETTLE_SECONDS = 4
 """The work that follows a start or a close, such as indexing, counts too."""
 
@@ -64,9 +63,17 @@ def start(termdeck, count):
     return sessions
 
 
+def close_one_by_one(termdeck, sessions):
+    for session in sessions:
+        termdeck.call("close", session=session)
+
+
 def close_all_at_once(termdeck, sessions):
     with ThreadPoolExecutor(len(sessions)) as callers:
         list(callers.map(lambda session: termdeck.call("close", session=session), sessions))
+
+
+CLOSINGS = {"close one by one ms": close_one_by_one, "close all at once ms": close_all_at_once}
 
 
 def await_idle(termdeck, sessions):
@@ -98,19 +105,16 @@ def measure(count):
         with costing(termdeck, figures, "reboot restore ms"):
             reboot(termdeck)
             await_idle(termdeck, sessions)
-        with costing(termdeck, figures, "close one by one ms"):
-            for session in sessions:
-                termdeck.call("close", session=session)
-        assert termdeck.call("ls") == []
         assert "Traceback" not in termdeck.log(), termdeck.log()
-    with scratch_product() as termdeck:
-        install_fake(termdeck)
-        sessions = start(termdeck, count)
-        time.sleep(_SETTLE_SECONDS)
-        with costing(termdeck, figures, "close all at once ms"):
-            close_all_at_once(termdeck, sessions)
-        assert termdeck.call("ls") == []
-        assert "Traceback" not in termdeck.log(), termdeck.log()
+    for name, close in CLOSINGS.items():
+        with scratch_product() as termdeck:
+            install_fake(termdeck)
+            sessions = start(termdeck, count)
+            time.sleep(_SETTLE_SECONDS)
+            with costing(termdeck, figures, name):
+                close(termdeck, sessions)
+            assert termdeck.call("ls") == []
+            assert "Traceback" not in termdeck.log(), termdeck.log()
     return figures
 
 
@@ -129,7 +133,7 @@ def main():
         print(f"{f'ulimit -Sn {limit}':22}{few:>10}{many:>10}   growth for each session")
         for name in small:
             growth = large[name] / many / (small[name] / few)
-            verdict = "  FAIL" if growth > (1 if name in _CLOSING else MOST_GROWTH) else ""
+            verdict = "  FAIL" if growth > (1 if name in CLOSINGS else MOST_GROWTH) else ""
             print(f"  {name:20}{small[name]:10.1f}{large[name]:10.1f}   {growth:.2f}{verdict}")
             failed |= bool(verdict)
         sys.stdout.flush()
