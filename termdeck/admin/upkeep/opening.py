@@ -16,10 +16,11 @@ def unheard_notice(paths: Paths) -> Path:
     return paths.data / "notice"
 
 
-def open_main_database(paths: Paths) -> Database:
+def prepare_main_database(paths: Paths) -> None:
+    """Create it, or check it and bring it up to date. A damaged one is put away."""
     if problem := damage_in_main(paths):
         raise TermdeckError(_put_away(paths, problem))
-    return _open_with_reserve(paths)
+    open_main_database(paths).close()
 
 
 def damage_in_main(paths: Paths) -> str:
@@ -38,7 +39,7 @@ def _put_away(paths: Paths, problem: str) -> str:
     return f"{told}; starting again begins with an empty one, and programs keep running"
 
 
-def _open_with_reserve(paths: Paths) -> Database:
+def open_main_database(paths: Paths) -> Database:
     try:
         database = open_database(paths.database, MIGRATIONS)
     except DiskFull:
