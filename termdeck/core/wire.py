@@ -25,7 +25,7 @@ class WireError(TermdeckError):
     """The other end does not speak this format."""
 
 
-def frame(kind: int, payload: bytes) -> bytes:
+def frame(kind: int, payload: bytes | bytearray) -> bytes:
     if len(payload) > MAX_PAYLOAD:
         raise WireError(f"a message is limited to {MAX_PAYLOAD >> 20} MB; send less at once")
     return HEADER.pack(kind, len(payload)) + payload
@@ -53,17 +53,22 @@ class FrameReader:
 
     def feed(self, data: bytes) -> list[Frame]:
         buffer = self._buffer
-        buffer += data
+        source: bytes | bytearray = data
+        if buffer:
+            buffer += data
+            source = buffer
         frames = []
-        start = 0
-        while len(buffer) - start >= HEADER.size:
-            kind, length = HEADER.unpack_from(buffer, start)
+        start, size = 0, len(source)
+        while (body := start + HEADER.size) <= size:
+            kind, length = HEADER.unpack_from(source, start)
             if length > MAX_PAYLOAD:
                 raise WireError(f"a message is limited to {MAX_PAYLOAD >> 20} MB")
-            end = start + HEADER.size + length
-            if end > len(buffer):
+            if body + length > size:
                 break
-            frames.append((kind, bytes(buffer[start + HEADER.size : end])))
-            start = end
-        del buffer[:start]
+            start = body + length
+            frames.append((kind, bytes(source[body:start])))
+        if buffer:
+            del buffer[:start]
+        elif start < size:
+            buffer += data[start:]
         return frames

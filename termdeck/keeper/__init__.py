@@ -1,7 +1,8 @@
 """The small process that owns every pty, so that programs outlive the server.
 
-The keeper (`keeper.py`) runs one loop and understands nothing of what programs print. It appends
-each read to the session's log (`log_writer.py`), and then sends it to the server with its offset.
+The keeper (`keeper.py`) runs one loop and does not interpret what programs print. It appends
+that to the session's log (`log_writer.py`), and then sends it to the server with its offset
+(`outflow.py`), at a pace that saves wake-ups (`pacing.py`).
 A server that was away reads the rest from the log (`log_reader.py`). An exit status is kept until a
 server says that it has stored it. Environments are kept in memory only, since they hold secrets.
 

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import struct
-import sys
 import time
 from contextlib import suppress
 from functools import partial
@@ -18,14 +17,13 @@ from termdeck.core.sockets import is_same_user, listen
 from termdeck.keeper import protocol
 from termdeck.keeper.descriptors import DescriptorLimit
 from termdeck.keeper.log_writer import LogWriter
+from termdeck.keeper.outflow import Outflow, print_fault
 from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
 from termdeck.keeper.revival import Revival
 
 _LINGER_SECONDS = 10
 """How long a keeper with nothing to keep waits for a server."""
-_FINAL_READS = 64
-"""Bounds the draining of an ended program's pty, which a child may go on filling."""
 
 Fields = dict[str, Any]
 
@@ -38,6 +36,7 @@ class Keeper:
         self._poller = Poller()
         self._descriptors = DescriptorLimit()
         self._programs: dict[int, Program] = {}
+        self._outflow = Outflow(self._poller, self._send)
         self._environments: dict[str, dict[str, str]] = {}
         self._handles = itertools.count(1)
         self._server: socket.socket | None = None
@@ -65,13 +64,19 @@ class Keeper:
                     return
                 self._revival.start_server()
                 continue
-            for key, events in self._poller.wait(due and due - time.monotonic()):
-                if key.fd in self._poller.watched:
-                    try:
-                        key.data(events)
-                    except Exception:  # Whatever went wrong, the other programs live on.
-                        with suppress(OSError):
-                            sys.excepthook(*sys.exc_info())  # As `traceback`, but smaller.
+            self._turn(due and due - time.monotonic())
+
+    def _turn(self, timeout: float | None) -> None:
+        poller = self._poller
+        for key, events in poller.wait(timeout):
+            if key.fd in poller.watched:
+                try:
+                    key.data(events)
+                except Exception:
+                    print_fault()
+        if not (poller.resting and self._running):
+            poller.rest(self._outflow.pass_on_all())
+        if self._unsent:
             self._flush()
 
     def _signalled(self, wake_reader: int, _events: int) -> None:
@@ -87,32 +92,6 @@ class Keeper:
 
     # --- Programs ---
 
-    def _watch_program(self, program: Program) -> None:
-        if program.exit_code is not None:
-            return
-        held = self._server and program.log.offset - program.consumed > protocol.WINDOW
-        events = (0 if held else READ) | (WRITE if program.unwritten else 0)
-        paced = not program.unwritten and time.monotonic() > program.urgent_until
-        serve = partial(self._serve, program)
-        self._poller.watch(program.fd, 0 if program.hung_up else events, serve, paced)
-
-    def _serve(self, program: Program, events: int) -> None:
-        if program.exit_code is not None:
-            return
-        if events & READ and (data := program.read()):
-            self._record(program, protocol.OUTPUT, data)
-        if events & WRITE:
-            program.write()
-        self._watch_program(program)
-
-    def _record(self, program: Program, kind: int, payload: bytes) -> None:
-        failed_before = program.log.failure
-        program.log.append(kind, payload)
-        position = protocol.POSITION.pack(program.handle, program.log.offset)
-        self._send(wire.frame(kind, position + payload))
-        if program.log.failure and not failed_before:
-            self._event("log-failed", program, reason=program.log.failure)
-
     def _reap(self) -> None:
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
@@ -121,11 +100,7 @@ class Keeper:
                         self._finish(program, os.waitstatus_to_exitcode(ended[1]))
 
     def _finish(self, program: Program, exit_code: int) -> None:
-        for _ in range(_FINAL_READS):
-            if not (data := program.read()):
-                break
-            self._record(program, protocol.OUTPUT, data)
-        self._poller.watch(program.fd, 0, partial(self._serve, program))
+        self._outflow.finish(program)
         program.exit_code = exit_code
         program.close()
         self._event("exit", program, exit_code=exit_code)
@@ -139,7 +114,7 @@ class Keeper:
             return
         self._drop_server()
         connection.setblocking(False)
-        self._server = connection
+        self._server, self._outflow.has_server = connection, True
         for program in self._programs.values():
             program.consumed = program.log.offset
         programs = [program.describe() for program in self._programs.values()]
@@ -153,8 +128,9 @@ class Keeper:
         self._server.close()
         self._revival.server_left(time.monotonic())
         self._server, self._frames, self._unsent = None, wire.FrameReader(), bytearray()
+        self._outflow.has_server = False
         for program in self._programs.values():
-            self._watch_program(program)
+            self._outflow.watch(program)
 
     def _event(self, name: str, program: Program, /, **fields: object) -> None:
         self._send(wire.message(event=name, handle=program.handle, **fields))
@@ -164,7 +140,7 @@ class Keeper:
             self._unsent += data
 
     def _flush(self) -> None:
-        if self._server is None or not self._unsent:
+        if self._server is None:
             return
         try:
             del self._unsent[: self._server.send(self._unsent)]
@@ -213,7 +189,7 @@ class Keeper:
                 else:
                     program.unwritten += payload[protocol.HANDLE.size :]
                     program.write()
-            self._watch_program(program)
+            self._outflow.watch(program)
 
     # --- Requests ---
 
@@ -247,18 +223,18 @@ class Keeper:
         started = program.describe()
         self._event("started", program, program=started)
         if request.get("note"):
-            self._record(program, protocol.DIVIDER, request["note"].encode())
-        self._record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
-        self._watch_program(program)
+            self._outflow.record(program, protocol.DIVIDER, request["note"].encode())
+        self._outflow.record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
+        self._outflow.watch(program)
         return started
 
     def _op_resize(self, request: Fields) -> None:
         program = self._programs[request["handle"]]
         size = (request["columns"], request["lines"])
         if program.exit_code is None and size != program.size:
-            self._record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
+            self._outflow.record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
             program.resize(*size)
-            self._watch_program(program)
+            self._outflow.watch(program)
 
     def _op_foreground(self, request: Fields) -> Fields:
         return {"group": self._programs[request["handle"]].foreground()}

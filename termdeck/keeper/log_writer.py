@@ -26,14 +26,14 @@ class LogWriter:
         for first, path in segments(folder)[-1:]:
             self.offset = max(least_offset, first + path.stat().st_size)
 
-    def append(self, kind: int, payload: bytes) -> None:
+    def append(self, kind: int, payload: bytes | bytearray) -> None:
         record = frame(kind, payload)
         try:
             if self._descriptor is None or self.offset - self._segment_start >= self._segment_size:
                 self._descriptor = self._next_segment()
-            rest = memoryview(record)
-            while rest:
-                rest = rest[os.write(self._descriptor, rest) :]
+            written = os.write(self._descriptor, record)
+            while written < len(record):
+                written += os.write(self._descriptor, record[written:])
             self.failure = ""
         except OSError as error:
             self.failure = error.strerror or "write failed"

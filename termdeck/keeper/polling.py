@@ -1,8 +1,7 @@
 """Wait for descriptors, waking as seldom as can be.
 
-A wake-up costs more than the few bytes of a spinner that cause it, and the server pays for each
-again. So descriptors marked `paced` share one: the first output after a silence is served at once,
-and while more keeps coming they are all looked at together, at a steady pace.
+Descriptors marked `paced` share one wake-up: during a rest they wake nobody, and at its end they
+are all looked at together.
 """
 
 import selectors
@@ -10,7 +9,6 @@ import time
 from collections.abc import Callable
 
 READ, WRITE = selectors.EVENT_READ, selectors.EVENT_WRITE
-PACE_SECONDS = 1 / 20
 
 Callback = Callable[[int], None]
 
@@ -19,8 +17,10 @@ class Poller:
     def __init__(self) -> None:
         self._prompt, self._paced = selectors.DefaultSelector(), selectors.DefaultSelector()
         self._prompt.register(self._paced.fileno(), READ)
-        self._next_look: float | None = None
+        self._rest_ends: float | None = None
         """While this is set, the paced descriptors wake nobody."""
+        self.resting = False
+        """The last `wait` ended in the middle of a rest. If it did not, call `rest`."""
         self.watched: dict[int, tuple[int, bool]] = {}
 
     def watch(self, fd: int, events: int, callback: Callback, paced: bool = False) -> None:
@@ -35,19 +35,20 @@ class Poller:
             (self._paced if paced else self._prompt).register(fd, events, callback)
             self.watched[fd] = (events, paced)
 
+    def rest(self, seconds: float | None) -> None:
+        """Begin the next rest. With None, the first descriptor that is ready is served at once."""
+        if seconds and self._rest_ends is None:
+            self._prompt.unregister(self._paced.fileno())
+        elif not seconds and self._rest_ends is not None:
+            self._prompt.register(self._paced.fileno(), READ)
+        self._rest_ends = time.monotonic() + seconds if seconds else None
+
     def wait(self, timeout: float | None) -> list[tuple[selectors.SelectorKey, int]]:
-        resting = self._next_look is not None
-        if self._next_look is not None:
-            timeout = self._next_look - time.monotonic()
-        found = self._prompt.select(timeout)
-        ready = [pair for pair in found if pair[0].data]
-        now = time.monotonic()
-        if len(ready) < len(found) or (self._next_look is not None and now >= self._next_look):
-            paced = self._paced.select(0)
-            ready += paced
-            self._next_look = now + PACE_SECONDS if paced else None
-            if paced and not resting:
-                self._prompt.unregister(self._paced.fileno())
-            elif resting and not paced:
-                self._prompt.register(self._paced.fileno(), READ)
-        return ready
+        if self._rest_ends is None:
+            self.resting = False
+            found = self._prompt.select(timeout)
+            ready = [pair for pair in found if pair[0].data]
+            return ready + self._paced.select(0) if len(ready) < len(found) else ready
+        ready = self._prompt.select(self._rest_ends - time.monotonic())
+        self.resting = time.monotonic() < self._rest_ends
+        return ready if self.resting else ready + self._paced.select(0)

@@ -2,8 +2,8 @@
 
 import os
 import signal
+import sys
 import termios
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,11 +12,10 @@ from ptyprocess import PtyProcess
 
 from termdeck.keeper import protocol
 from termdeck.keeper.log_writer import LogWriter
+from termdeck.keeper.pacing import BATCH, Pace
 
-_BATCH = 64 << 10
-_PLENTY = 1000
-"""Nearly the smallest pty buffer (macOS's): any more, and pacing could hold the program up."""
-_URGENT_SECONDS = 1.0
+_FULL_READ = 4000 if sys.platform == "linux" else 512
+"""After a shorter read the pty is most likely empty, and trying again would be wasted."""
 _IUTF8 = getattr(termios, "IUTF8", 0x4000)
 
 
@@ -61,8 +60,9 @@ class Program:
         self.size = size
         self.unwritten = bytearray()
         self.consumed = log.offset
-        self.urgent_until = time.monotonic() + 3 * _URGENT_SECONDS
-        """Its output is not paced while it starts, answers input, or prints a lot."""
+        self.pace = Pace()
+        self.gathered = bytearray()
+        """Output that has been read, and is neither logged nor sent yet."""
         self.hung_up = False
         """Nothing has the pty's other end open any more."""
         self.exit_code: int | None = None
@@ -80,37 +80,33 @@ class Program:
 
     def read(self) -> bytes:
         """What the program has printed. A pty gives 4 KB at a time, so a flood is batched here."""
-        data = b""
-        while len(data) < _BATCH:
+        pieces, room = [], BATCH
+        while room > 0:
             try:
-                piece = os.read(self.fd, _BATCH)
+                piece = os.read(self.fd, BATCH)
             except BlockingIOError:
                 break
             except OSError:
                 piece = b""
             self.hung_up = not piece
-            data += piece
-            if len(piece) < 512:
+            pieces.append(piece)
+            room -= len(piece)
+            if len(piece) < _FULL_READ:
                 break
-        if len(data) >= _PLENTY:
-            self._hurry()
-        return data
+        return b"".join(pieces)
 
     def write(self) -> None:
         try:
-            del self.unwritten[: os.write(self.fd, self.unwritten[:_BATCH])]
+            del self.unwritten[: os.write(self.fd, self.unwritten[:BATCH])]
         except BlockingIOError:
             pass
         except OSError:
             self.unwritten.clear()
-        self._hurry()
-
-    def _hurry(self) -> None:
-        self.urgent_until = time.monotonic() + _URGENT_SECONDS
+        self.pace.hurry()
 
     def resize(self, columns: int, lines: int) -> None:
         self.size = (columns, lines)
-        self._hurry()
+        self.pace.hurry()
         with suppress(OSError):
             self._process.setwinsize(lines, columns)
 
