@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.rows import Row, style_runs
@@ -85,28 +87,68 @@ class Painter:
         runs = style_runs(styles)
         if runs and not runs[-1][0] and text[-1] == " ":
             # Unstyled blanks at the end are erased with the rest.
-            count = runs.pop()[1] - (len(text) - len(text.rstrip(" ")))
-            if count > 0:
-                runs.append(("", count))
+            length = runs.pop()[1] - (len(text) - len(text.rstrip(" ")))
+            if length > 0:
+                runs.append(("", length))
         depth, base = self.depth, self.base
         out = []
         x = 0
         style = None
-        for style, count in runs:
+        for style, length in runs:
             opening = _opening(style, depth, base)
             out.append(opening)
-            if narrow:
-                out.append(text[x : x + count])
-            else:
-                out.append(_anchored(cells[x : x + count], column + x, column + width))
+            run = text[x : x + length] if narrow else "".join(cells[x : x + length])
+            if not narrow and _NOT_NARROW.search(run):
+                run = _anchored(cells[x : x + length], column + x, column + width)
+            out.append(run)
             if opening[-1] != "m":
                 out.append(_END_LINK)
-            x += count
+            x += length
         if x < width:
             if style != "":
                 out.append(_opening("", depth, base))
             out.append(f"\x1b[{width - x}X" if width - x > _FEW_BLANKS else " " * (width - x))
         return "".join(out).encode()
+
+
+def changed_cells(old: Row, new: Row, start: int, end: int) -> tuple[int, int]:
+    """Of the cells from `start` up to `end`, those to paint so that `old` becomes `new`."""
+    before, cells, styles = old.cells, new.cells, new.styles
+    length = min(len(before), len(cells))
+    first, last = _alike(before, cells, length), max(len(before), len(cells))
+    restyled = old.styles != styles
+    if restyled and first:
+        first = _alike(old.styles[:first], styles, first)
+    if length == last:
+        last -= _alike(reversed(before), reversed(cells), length)
+        if restyled and last < length:
+            last = length - _alike(reversed(old.styles[last:]), reversed(styles), length - last)
+    if first >= last:
+        return start, start
+    if ("",) in (before[first : first + 1], cells[first : first + 1]):
+        first -= 1
+    if ("",) in (before[last : last + 1], cells[last : last + 1]):
+        last += 1
+    first = max(first, start)
+    if first < length and (" " in styles[first] or " " in styles[min(last, length) - 1]):
+        return start, end  # To a terminal, a link that is painted in pieces is several links.
+    if not new.text.isascii() and _NOT_NARROW.search("".join(cells[first:last])):
+        last = _past_spills(cells, first, last)
+    return first, min(last, end)
+
+
+def _alike(one: Iterable[str], other: Iterable[str], most: int) -> int:
+    """For how many items the two agree. The loop runs in C."""
+    return next(compress(count(), map(ne, one, other)), most)
+
+
+def _past_spills(cells: Sequence[str], first: int, last: int) -> int:
+    """A terminal may draw a cell wider than it is, so those that it would cover come after it."""
+    for x, cell in enumerate(cells[first:], first):
+        if x >= last and cell:
+            break
+        last = max(last, x + (_disputed_width(cell) or 1))
+    return last
 
 
 def _clipped(cells: tuple[str, ...], start: int, end: int) -> tuple[str, ...]:

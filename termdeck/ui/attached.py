@@ -17,6 +17,7 @@ from termdeck.deck.session import (
     RemoteEffected,
     ScreenChanged,
 )
+from termdeck.inbox.signals import Raised, RemoteRaised, RemoteResolved, Resolved
 from termdeck.terminal import outer
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import Bell, Clipboard
@@ -78,7 +79,9 @@ class AttachedClient:
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
         client.paste, client.keyboard_view = self._keyboard.paste, root.keyboard_view
         client.cleanup.callback(client.deck.events.listen(ScreenChanged, self._printed))
-        client.listen(Changed, lambda _: client.redraw())
+        client.listen(Changed, lambda _: self._frames.changed())
+        for urgent in (Raised, Resolved, RemoteRaised, RemoteResolved):
+            client.listen(urgent, lambda _: client.redraw())
         client.listen(Message, lambda message: client.say(message.text, message.error))
         client.listen(Reloaded, lambda _: self._restyle())
         client.listen(Effected, self._effected)

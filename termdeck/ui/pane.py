@@ -118,6 +118,10 @@ class Border(View):
         self.focused = False
         self.number = ""
 
+    def rows_of(self, width: int, height: int) -> Sequence[Row]:
+        top, middle, bottom = map(self.client.styles.row, self.lines(width, 3))
+        return [top, *[middle] * (height - 2), bottom]
+
     def lines(self, width: int, height: int) -> list[Line]:
         marks = HEAVY if self.focused else ROUND
         role = "accent" if self.focused else "border"

@@ -1,12 +1,13 @@
 """The whole screen of one client: which view goes where."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
 from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
+from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import composed
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
@@ -21,6 +22,7 @@ from termdeck.ui.sidebar import Sidebar
 from termdeck.ui.status_line import figures_of
 from termdeck.ui.tab_bar import TabBar
 from termdeck.ui.toolkit import urwid
+from termdeck.ui.view import View
 from termdeck.ui.views.welcome import Welcome
 
 _LEAST_LINES_FOR_BARS = 6
@@ -90,13 +92,43 @@ class Root(urwid.Widget):
 
     def _composed(self, width: int, height: int) -> urwid.Canvas:
         keyboard = self.keyboard_view()
-        self._arrange(width, height)
-        self.typing_in = None if keyboard else self._client.popup or self._client.session
+        self.placed, self.typing_in = self._arranged(width, height), self._typist(keyboard)
+        self._find_bare_panes()
         if self.typing_in:
             keyboard = self.pane(self.typing_in)
         return composed(self.placed, (width, height), keyboard, self._client.styles.dimmed)
 
-    def _arrange(self, width: int, height: int) -> None:
+    def stands_still(self, size: tuple[int, int]) -> bool:
+        """Whether the same program has the keyboard as in the last frame, and nothing has moved."""
+        typist = self._typist(self.keyboard_view())
+        return bool(typist and typist is self.typing_in and self._arranged(*size) == self.placed)
+
+    def pieces(self) -> Iterator[tuple[Rect, Sequence[Row], int]]:
+        """All but the panes of a `tiled` frame, each with its rows and their first shown cell."""
+        with self.sidebar.items_held():
+            for view, rect in self.placed:
+                if isinstance(view, Pane) or not isinstance(view, View):
+                    continue
+                x, y, width, height = rect
+                rows = view.rows_of(width, height)
+                if isinstance(view, Border):
+                    yield Rect(x, y, width, 1), rows, 0
+                    yield Rect(x, y + 1, 1, height - 2), rows[1:], 0
+                    yield Rect(x + width - 1, y + 1, 1, height - 2), rows[1:], width - 1
+                    yield Rect(x, y + height - 1, width, 1), rows[-1:], 0
+                else:
+                    yield rect, rows, 0
+
+    @property
+    def tiled(self) -> bool:
+        """The last frame had only the panes in their borders, with the bars around them."""
+        plain = (Pane, Border, TabBar, HintBar, Sidebar, Rail)
+        return not self.covered and all(type(view) in plain for view, _ in self.placed)
+
+    def _typist(self, keyboard: ScreenPart | None) -> Session | None:
+        return None if keyboard else self._client.popup or self._client.session
+
+    def _arranged(self, width: int, height: int) -> list[tuple[ScreenPart, Rect]]:
         client = self._client
         bars = 1 if height >= _LEAST_LINES_FOR_BARS else 0
         body = Rect(0, 0, width, height - bars)
@@ -123,8 +155,7 @@ class Root(urwid.Widget):
         ):
             if tall := min(len(lines), body.height):
                 placed.append((note, Rect(0, body.height - tall, width, tall)))
-        self.placed = [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
-        self._find_bare_panes()
+        return [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
 
     def _tiles(self, area: Rect) -> list[tuple[ScreenPart, Rect]]:
         client, deck = self._client, self._client.deck

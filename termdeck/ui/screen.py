@@ -1,10 +1,10 @@
-"""urwid's screen for one client. It never blocks, and writes only what has changed."""
+"""One client's screen. It never blocks, and writes only what has changed."""
 
 from collections.abc import Callable, Sequence
 from typing import cast
 
 from termdeck.deck.layout import Rect
-from termdeck.terminal.painter import Painter
+from termdeck.terminal.painter import Painter, changed_cells
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import Stretch, fitted
 from termdeck.ui.toolkit import urwid
@@ -13,11 +13,10 @@ _BEGIN, _END = b"\x1b[?2026h\x1b[?25l", b"\x1b[?2026l"
 _SHOW, _HIDE = b"\x1b[?25h", b"\x1b[?25l"
 
 
-class ClientScreen(urwid.BaseScreen):
+class ClientScreen:
     def __init__(
         self, write: Callable[[bytes], None], size: tuple[int, int], painter: Painter
     ) -> None:
-        super().__init__()
         self._write = write
         self.size = size
         self.painter = painter
@@ -33,35 +32,32 @@ class ClientScreen(urwid.BaseScreen):
         self._cursor_visible = False
         self._shape_shown = -1
 
-    def get_cols_rows(self) -> tuple[int, int]:
-        return self.size
-
-    def hook_event_loop(self, event_loop: object, callback: object) -> None:
-        """urwid's input path delays Esc and cooks keys, so `Attached` reads the terminal itself."""
-
-    def draw_screen(self, size: tuple[int, int], canvas: urwid.Canvas) -> None:
+    def draw_screen(self, canvas: urwid.Canvas) -> None:
         for y, runs in enumerate(canvas.content()):
-            before, now, x = self._shown[y], {}, 0
+            before, x = self._shown[y], 0
+            now = self._shown[y] = {}
             for attribute, _, _ in runs:
-                now[x] = stretch = cast(Stretch, attribute)
-                if before.get(x) != stretch:
-                    self._paint(x, y, *stretch)
-                x += stretch.width
-            self._shown[y] = dict(now)
+                row, start, width = now[x] = cast(Stretch, attribute)
+                old = before.get(x)
+                if old is None or old[1] != start or old[2] != width:
+                    self._paint(x, y, row, start, width)
+                elif old[0] is not row:
+                    self._paint_change(x, y, old[0], row, start, width)
+                x += width
         self.flush(canvas.cursor)
 
-    def draw_rows(self, area: Rect, rows: Sequence[Row]) -> None:
-        """The short path: repaint a pane that the last frame showed, uncovered, in `area`."""
+    def draw_rows(self, area: Rect, rows: Sequence[Row], start: int = 0) -> None:
+        """The short path: repaint what the last frame showed, uncovered, in `area`."""
         x, top, width, height = area
+        lines = self._shown
         for y, row in enumerate(fitted(rows, height), top):
-            shown = self._shown[y]
-            before = shown[x][0]
-            if before is not row:
-                shown[x] = (row, 0, width)
-                if before != row:
-                    self._paint(x, y, row, 0, width)
+            old = lines[y][x][0]
+            if old is not row:
+                lines[y][x] = (row, start, width)
+                self._paint_change(x, y, old, row, start, width)
 
-    def flush(self, cursor: tuple[int, int] | None) -> None:
+    def flush(self, cursor: tuple[int, int] | None) -> bool:
+        """Returns whether there was anything to write."""
         out, self._out = self._out, []
         whole_frame = len(out) > 2
         if whole_frame:
@@ -79,6 +75,13 @@ class ClientScreen(urwid.BaseScreen):
         self._shape_shown = self.cursor_shape
         if out:
             self._write(b"".join(out))
+        return bool(out)
+
+    def _paint_change(self, x: int, y: int, old: Row, row: Row, start: int, width: int) -> None:
+        if old != row:
+            first, last = changed_cells(old, row, start, start + width)
+            if first < last:
+                self._paint(x + first - start, y, row, first, last - first)
 
     def _paint(self, x: int, y: int, row: Row, start: int, width: int) -> None:
         self._out += (b"\x1b[%d;%dH" % (y + 1, x + 1), self.painter.paint(row, x, width, start))

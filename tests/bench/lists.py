@@ -67,7 +67,7 @@ async def seconds_per_key(view):
 
     def draw():
         size = view.place(AREA)[2:]
-        screen.draw_screen(size, urwid.CompositeCanvas(view.render(size)))
+        screen.draw_screen(urwid.CompositeCanvas(view.render(size)))
 
     draw()
     await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})

@@ -86,9 +86,13 @@ class Console:
         self.until(drawn)
 
     @property
-    def rows(self):
+    def cell_rows(self):
         with self._lock:
-            return [self.terminal.text(row) for row in self.terminal.rows()]
+            return [*self.terminal.rows()]
+
+    @property
+    def rows(self):
+        return [self.terminal.text(row) for row in self.cell_rows]
 
     @property
     def text(self):

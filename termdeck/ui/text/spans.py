@@ -6,6 +6,7 @@ to right: `"quote strong"` is a bold quote.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from wcwidth import iter_graphemes, wcswidth
 
@@ -14,10 +15,19 @@ Span = tuple[str, str]
 Line = list[Span]
 
 _WORD = re.compile(r" +|[^ ]+")
+_LONGEST_KEPT = 400
 
 
 def cells(text: str) -> int:
-    return len(text) if text.isascii() else max(0, wcswidth(text))
+    if text.isascii():
+        return len(text)
+    return _measured(text) if len(text) <= _LONGEST_KEPT else max(0, wcswidth(text))
+
+
+@lru_cache(maxsize=2048)
+def _measured(text: str) -> int:
+    """Each frame measures the same rules, shapes and labels again."""
+    return max(0, wcswidth(text))
 
 
 def width(line: Iterable[Span]) -> int:
@@ -35,6 +45,8 @@ def head(text: str, columns: int) -> str:
     """The longest start of `text` that fits, never parting a character from its marks."""
     if text.isascii():
         return text[: max(0, columns)]
+    if len(text) <= _LONGEST_KEPT and 0 < _measured(text) <= columns:
+        return text
     end = 0
     for grapheme in iter_graphemes(text):
         columns -= cells(grapheme)
