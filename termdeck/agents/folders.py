@@ -60,6 +60,7 @@ def agent_module(agent: str, module: AgentModule) -> ModuleType | None:
     return importlib.import_module(f"{__package__}.{agent}.{module}")
 
 
+@cache
 def declared_values(key: str) -> Mapping[str, str]:
     """Each value that a folder's profile gives to `key`, and the first agent that does so."""
     values: dict[str, str] = {}

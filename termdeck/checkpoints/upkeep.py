@@ -47,12 +47,12 @@ def forget(history: CheckpointHistory, checkpoint: Checkpoint) -> None:
     _remove(history, {checkpoint.number})
 
 
-def keep_small(history: CheckpointHistory) -> None:
-    """Call it after adding to a workspace's store. The cap is on all workspaces together."""
+def keep_small(history: CheckpointHistory) -> bool:
+    """Call it after adding to a store. Returns whether all together were over the cap."""
     pack_if_grown(history)
     folder, cap = history.paths.checkpoints, history.limits.store_bytes
     if folder_bytes(folder) <= cap:
-        return
+        return False
     histories = [replace(history, root=root) for root in workspace_roots(history.database)]
     for each in histories:
         if _is_unused(each) or may_hold_waste(each.objects):
@@ -60,12 +60,13 @@ def keep_small(history: CheckpointHistory) -> None:
     while (size := folder_bytes(folder)) > cap:
         spare = [(one, each) for each in histories for one in _spare(each.checkpoints())]
         if not spare:
-            return
+            break
         spare.sort(key=lambda pair: pair[0].created_at)
         oldest = spare[: math.ceil(len(spare) * (1 - cap * _CAP_SHARE / size))]
         for each in histories:
             if numbers := {one.number for one, owner in oldest if owner is each}:
                 _remove(each, numbers)
+    return True
 
 
 def _is_unused(history: CheckpointHistory) -> bool:

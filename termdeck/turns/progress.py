@@ -102,7 +102,7 @@ class Progress:
         return self._readings[session.id]
 
     def _printed(self, printed: Printed) -> None:
-        if printed.session.state is State.WORKING and printed.session.profile.log_format:
+        if printed.session.state is State.WORKING and printed.session.has_log:
             self._read(printed.session, times=1)
 
     def _read_now(self, session: Session) -> None:

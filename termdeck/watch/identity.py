@@ -49,6 +49,8 @@ class AgentTracker:
         self.known: Identity | None = None
         self._suspected = self._alternate = False
         self._agent = ""
+        self._sought_in: tuple[State, ...] = ()
+        """The states in which its agent was last looked for below a wrapper."""
         self._named_job: int | None = None
         self._job_began_at = 0.0
         self._job_title = ""
@@ -78,6 +80,7 @@ class AgentTracker:
             if self.process and self.known:
                 await self._gather(self.process)  # Its last words.
             self._agent, self.process, self.known = "", None, None
+            self._sought_in = ()
         if job and not self._agent and ((changed and program.is_shell) or self._suspected):
             from termdeck.agents.recognise import agent_in_job
 
@@ -147,7 +150,7 @@ class AgentTracker:
         if session.state is State.WORKING:
             self._pause = min(2 * self._pause, timing.CONVERSATION_RECHECK_AT_WORK)
         is_news, self._clue, self._checked_at = clue != self._clue, clue, now
-        if process.may_be_wrapper and (is_news or self.known is None):
+        if process.may_be_wrapper and (is_news or self.known is None) and self._may_be_below():
             process = await self._look_at(process.pid, profile.log_format) or process
         current = session.record.conversation
         found = await self._gather(process) or await asyncio.to_thread(
@@ -157,6 +160,13 @@ class AgentTracker:
             self.adopt(found)
         elif not found and unsure:
             await self._infer(process, (match.groupdict().get("name") if match else "") or "")
+
+    def _may_be_below(self) -> bool:
+        """An agent that was not found below its wrapper during a whole turn runs elsewhere."""
+        if self._sought_in == (State.WORKING, State.IDLE):
+            return False
+        self._sought_in = (*self._sought_in[-1:], self._session.state)
+        return True
 
     async def _gather(self, process: "Process") -> "Identity | None":
         from termdeck.agents.logs.formats import LOG_FORMATS

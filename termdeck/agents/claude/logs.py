@@ -39,7 +39,12 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
     def locate(self, conversation: str, env: Env) -> Log | None:
         if "/" in conversation:
             return None
-        paths = (folder / f"{conversation}.jsonl" for folder in _projects(env).glob("*"))
+        projects, names = _projects(env), []
+        with suppress(OSError):
+            names = os.listdir(projects)
+        # A working agent's log is looked for again and again, among hundreds of projects.
+        places = (f"{projects}/{name}/{conversation}.jsonl" for name in names)
+        paths = map(Path, filter(os.path.exists, places))
         return newest(map(_conversation_log, paths), conversation)
 
     def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:

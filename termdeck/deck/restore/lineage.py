@@ -22,27 +22,32 @@ class UsedConversations:
 
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._waiting: set[Session] = set()
+        self._unnamed: dict[Session, tuple[str, object]] = {}
+        """A quick first turn may be over before its conversation's id is known.
+
+        These have had such a turn. Each has the format of its log, and its program.
+        """
         deck.events.listen(TurnEnded, self._turn_ended)
+        deck.events.listen(Changed, self._look)
 
     def _turn_ended(self, ended: TurnEnded) -> None:
         session = ended.session
         if session.state is State.IDLE and session.profile.log_format:
-            self._deck.events.spawn(self._note_use(session))
+            self._unnamed[session] = session.profile.log_format, session.program
+            self._look(Changed((session.id,)))
 
-    async def _note_use(self, session: Session) -> None:
+    def _look(self, changed: Changed) -> None:
+        for session in self._deck.sessions.touched_by(changed):
+            if session in self._unnamed:
+                name, program = self._unnamed[session]
+                if session.record.conversation or session.program is not program:
+                    del self._unnamed[session]
+                    self._deck.events.spawn(self._note_use(session.record, name))
+
+    async def _note_use(self, record: SessionRecord, log_format_name: str) -> None:
         from termdeck.agents.logs.formats import log_format
 
-        record, program = session.record, session.program
-        logs = log_format(session.profile.log_format)
-        if session in self._waiting:
-            return
-        self._waiting.add(session)
-        # A quick first turn may be over before its conversation's id is known.
-        await self._deck.events.until(
-            lambda: record.conversation or session.program is not program, Changed
-        )
-        self._waiting.remove(session)
+        logs = log_format(log_format_name)
         used = record.conversation
         is_new = used != record.used_conversation
         if used and not (is_new and await asyncio.to_thread(logs.is_blank, used, record.log_home)):

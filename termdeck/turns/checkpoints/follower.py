@@ -265,7 +265,7 @@ class TurnFollower:
             await asyncio.sleep(pause)
             if turn is not self._turn and self._turn.since is not None:
                 return  # The log's last prompt may be the next turn's by now.
-            summary = await self._deck.part(Summaries).of(self._session)
+            summary = await self._deck.part(Summaries).of(self._session, within=pause / 2)
             earliest = max(since - _LOG_SLACK_SECONDS, self._labelled_at)
             if summary and summary.last_prompt and summary.last_prompt_at > earliest:
                 self._labelled_at, turn.label = summary.last_prompt_at, summary.last_prompt

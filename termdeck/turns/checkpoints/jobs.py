@@ -33,6 +33,7 @@ class CheckpointJobs:
         self._last: dict[str, asyncio.Task[None]] = {}
         self._told = ""
         self._growing: set[Path] = set()
+        self._standings: dict[Path, object] = {}
         self._weigh_after: dict[Path, float] = {}
 
     def add(self, session: str, job: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
@@ -53,27 +54,26 @@ class CheckpointJobs:
 
     async def run(self, root: Path, work: Callable[[Turns], T], revises: bool = False) -> T:
         """`revises` says that it may change or remove checkpoints. Adding one is noticed."""
-        deck, is_news = self._deck, True
-        settings = deck.settings[CheckpointSettings]
+        deck, settings = self._deck, self._deck.settings[CheckpointSettings]
 
-        def opened() -> T:
+        def opened() -> tuple[T, object]:
             from termdeck.checkpoints.history import CheckpointHistory
             from termdeck.checkpoints.limits import CheckpointLimits
             from termdeck.checkpoints.turns import Turns
 
-            nonlocal is_news
             with deck.store.connections.lend() as database:
                 limits = CheckpointLimits.of(settings)
                 history = CheckpointHistory(database, deck.paths, root, limits)
-                before = history.records.standing()
-                result = work(Turns(history))
-                is_news = revises or history.records.standing() != before
-                return result
+                return work(Turns(history)), history.records.standing()
 
+        standing = None  # A job that fails may have added one too.
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, opened)
+            loop = asyncio.get_running_loop()
+            result, standing = await loop.run_in_executor(self._threads, opened)
+            return result
         finally:
-            if is_news:
+            if revises or standing is None or standing != self._standings.get(root):
+                self._standings[root] = standing
                 deck.events.emit(CheckpointsChanged(root))
 
     def close(self, root: Path, session: str) -> None:
@@ -91,7 +91,8 @@ class CheckpointJobs:
 
         async def job() -> None:
             self._growing.discard(root)
-            await self.run(root, _keep_small, revises=True)
+            if await self.run(root, _keep_small):
+                self._deck.events.emit(CheckpointsChanged())
 
         now = time.monotonic()
         if root not in self._growing and (added or now > self._weigh_after.get(root, 0)):
@@ -135,10 +136,10 @@ def _recover(turns: Turns) -> None:
     recover(turns.history)
 
 
-def _keep_small(turns: Turns) -> None:
+def _keep_small(turns: Turns) -> bool:
     from termdeck.checkpoints.upkeep import keep_small
 
-    keep_small(turns.history)
+    return keep_small(turns.history)
 
 
 def _prune(turns: Turns) -> None:

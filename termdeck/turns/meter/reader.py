@@ -94,7 +94,7 @@ class MeterReader:
 
     def _printed(self, printed: Printed) -> None:
         session = printed.session
-        if session.profile.log_format and (followed := self._followed.get(session.id)):
+        if session.has_log and (followed := self._followed.get(session.id)):
             self._read_soon(session, followed)
 
     def _closed(self, closed: Closed) -> None:
