@@ -12,21 +12,19 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.store.backups import damage_in, set_aside
 from termdeck.store.database import Database, StoreError, explained, writing
-from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_schema import (
-    ENTRY_COLUMNS,
     connection,
-    create_shard,
-    entry_from,
     entry_id,
     is_due,
     mark_done,
     open_transcripts,
     position_of,
-    shard,
+    rows,
 )
-from termdeck.store.transcript_space import give_back_space
-from termdeck.store.transcript_words import indexed_text
+from termdeck.store.transcript_shards import merge_shards
+from termdeck.store.transcript_space import give_back_space, shrink
+from termdeck.store.transcript_upgrading import upgrade_entries
 
 
 def transcript_backup(database: Path) -> Path:
@@ -42,6 +40,8 @@ def back_up_transcripts(path: Path) -> None:
     with closing(open_transcripts(path)) as database:
         _drop_if_damaged(database)
         _update(database, _versions(database))
+    with closing(open_transcripts(transcript_backup(path))) as copy:
+        upgrade_entries(copy, indexed=False)
 
 
 def back_up_forgetting(database: Database, conversations: Collection[str]) -> bool:
@@ -72,6 +72,9 @@ def restore_missing(database: Database, only: Collection[str] | None = None) -> 
                 f"the backup of the transcripts is damaged ({problem}), and is kept as {aside}; "
                 "the rest is read from the agents' logs, with what you had forgotten"
             ) from error
+    if restored:
+        merge_shards(database)
+        shrink(database)
     if only is None:
         mark_done(database, "restoring")
     return restored
@@ -93,7 +96,7 @@ def _update(database: Database, versions: dict[str, object]) -> bool:
             if copied.get(id) != version:
                 # The lock comes before the reading, or this could undo a forgetting in between.
                 with writing(copy):
-                    _copy(database, copy, id)
+                    _copy(database, copy, id, indexed=False)
         return give_back_space(copy)
 
 
@@ -112,19 +115,12 @@ def _restore(copy: Database, database: Database, id: str) -> bool:
     with writing(database):
         if rows(database, "SELECT 1 FROM conversation WHERE id = ?", (id,)):
             return False
-        number = _copy(copy, database, id)
-        create_shard(database, number)
-        sql, ids = connection(database), (entry_id(number, 0), entry_id(number + 1, 0))
-        stored = sql.execute(f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ?", ids)
-        sql.executemany(
-            f"INSERT INTO {shard(number)} (rowid, text) VALUES (?, ?)",
-            ((row[0], indexed_text(entry_from(row))) for row in stored),
-        )
+        _copy(copy, database, id, indexed=True)
     return True
 
 
-def _copy(source: Database, target: Database, id: str) -> int:
-    """Replace one conversation in `target`, which is in a transaction. Returns its number there."""
+def _copy(source: Database, target: Database, id: str, indexed: bool) -> None:
+    """Replace one conversation in `target`, which is in a transaction."""
     read, write = connection(source), connection(target)
     with explained(target), source.atomic():
         found = read.execute("SELECT * FROM conversation WHERE id = ?", (id,))
@@ -149,12 +145,11 @@ def _copy(source: Database, target: Database, id: str) -> int:
             read.execute(bookmark, (number, fields["plain"], old_number)),
         )
         ids = (entry_id(number, 0), entry_id(number + 1, 0))
-        write.execute("DELETE FROM entry WHERE id >= ? AND id < ?", ids)
+        for table in ("entry", "block"):
+            write.execute(f"DELETE FROM {table} WHERE id >= ? AND id < ?", ids)
         ids = (entry_id(old_number, fields["start"]), entry_id(old_number, fields["stop"]))
-        entries = read.execute(f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ?", ids)
-        write.executemany(
-            f"""INSERT INTO entry (conversation, {ENTRY_COLUMNS})
-            VALUES (?{", ?" * len(entries.description)})""",
-            ((number, entry_id(number, position_of(row[0])), *row[1:]) for row in entries),
-        )
-    return int(number)
+        # Entry by entry, since a block may still hold forgotten text that awaits its scrub.
+        old = StoredEntries(source, old_number)
+        with StoredEntries(target, number, indexed) as new:
+            for row in old.select("WHERE id >= ? AND id < ? ORDER BY id", ids):
+                new.insert((entry_id(number, position_of(row[0])), *row[1:]))

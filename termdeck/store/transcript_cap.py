@@ -1,9 +1,9 @@
 """Keep the transcript database under its cap, by removing the oldest output of plain programs."""
 
 from termdeck.store.database import Database, writing
+from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_forgetting import scrub
-from termdeck.store.transcript_reads import rows
-from termdeck.store.transcript_schema import connection, entry_id, position_of, unpacked
+from termdeck.store.transcript_schema import connection, entry_from, entry_id, rows
 from termdeck.store.transcript_space import used_bytes
 
 _SPARED_SHARE = 1 / 8
@@ -56,11 +56,11 @@ def _first_entries(
     database: Database, number: int, start: int, stop: int, characters: int
 ) -> tuple[int, int]:
     """The position at which that many characters are passed, and exactly how many are."""
-    sql = "SELECT id, text FROM entry WHERE id >= ? AND id < ? ORDER BY id"
     passed = 0
     ids = (entry_id(number, start), entry_id(number, stop))
-    for id, text in connection(database).execute(sql, ids):
-        passed += len(unpacked(text))
+    found = StoredEntries(database, number).select("WHERE id >= ? AND id < ? ORDER BY id", ids)
+    for entry in map(entry_from, found):
+        passed += len(entry.text)
         if passed >= characters:
-            return position_of(id) + 1, passed
+            return entry.position + 1, passed
     return stop, passed

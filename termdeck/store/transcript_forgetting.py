@@ -9,16 +9,11 @@ from collections.abc import Sequence
 
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_backup import back_up_forgetting
-from termdeck.store.transcript_reads import rows
-from termdeck.store.transcript_schema import (
-    ENTRY_COLUMNS,
-    connection,
-    entry_from,
-    entry_id,
-    shard,
-)
+from termdeck.store.transcript_entries import StoredEntries
+from termdeck.store.transcript_schema import connection, entry_id, rows
+from termdeck.store.transcript_shards import shard_of, shard_table
 from termdeck.store.transcript_space import give_back_space
-from termdeck.store.transcript_writes import remove_entry
+from termdeck.store.transcript_upgrading import drop_old_shards
 
 _ENTRIES_PER_TRANSACTION = 200
 
@@ -50,8 +45,10 @@ def scrub(database: Database) -> None:
     for number, start in forgotten:
         while _remove_some(database, number, start):
             pass
+    shards = {shard_of(number) for number, _ in forgotten}
+    drop_old_shards(database, shards)
     # A removal only marks an entry's words; merging the shard drops them.
-    for table in {shard(number) for number, _ in forgotten}:
+    for table in map(shard_table, shards):
         with writing(database):
             sql.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
     ids = {id for (id,) in rows(database, "SELECT id FROM conversation WHERE needs_scrub")}
@@ -63,12 +60,12 @@ def scrub(database: Database) -> None:
 
 
 def _remove_some(database: Database, number: int, stop: int) -> bool:
-    with writing(database):
+    with writing(database), StoredEntries(database, number) as stored:
         found = rows(
             database,
-            f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ? ORDER BY id LIMIT ?",
+            "SELECT id FROM entry WHERE id >= ? AND id < ? ORDER BY id LIMIT ?",
             (entry_id(number, 0), entry_id(number, stop), _ENTRIES_PER_TRANSACTION),
         )
-        for row in found:
-            remove_entry(database, number, entry_from(row))
+        for (id,) in found:
+            stored.remove(id)
     return bool(found)

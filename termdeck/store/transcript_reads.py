@@ -6,17 +6,18 @@ from typing import Literal
 from termdeck.core.conversation import Conversation, Entry, Turn
 from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
-from termdeck.store.database import Database, explained
+from termdeck.store.database import Database
+from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_schema import (
     CONVERSATION_COLUMNS,
-    ENTRY_COLUMNS,
     POSITION_BITS,
-    Row,
-    connection,
+    PROMPT_START,
     conversation_from,
     entry_from,
     entry_id,
     position_of,
+    reading,
+    rows,
     storable,
 )
 
@@ -50,11 +51,6 @@ class Filter:
         return " AND ".join(conditions), values
 
 
-def rows(database: Database, sql: str, values: Sequence[object] = ()) -> list[Row]:
-    with explained(database):
-        return connection(database).execute(sql, values).fetchall()
-
-
 def conversations(
     database: Database, where: Filter, limit: int | None = None
 ) -> list[Conversation]:
@@ -83,10 +79,10 @@ def ids_starting(database: Database, prefix: str, limit: int) -> list[str]:
 
 
 def entries(database: Database, conversation: str, start: int, stop: int) -> list[Entry]:
-    sql = f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ? ORDER BY id"
-    return [
-        entry_from(row) for row in rows(database, sql, _ids(database, conversation, start, stop))
-    ]
+    first, last = _ids(database, conversation, start, stop)
+    return _read(
+        database, first >> POSITION_BITS, "WHERE id >= ? AND id < ? ORDER BY id", (first, last)
+    )
 
 
 def thread(
@@ -95,11 +91,11 @@ def thread(
     """The entries directly under the call `under`, from the position `start` on, or back."""
     positions = (0, start + 1) if backwards else (start, 1 << POSITION_BITS)
     first, stop = _ids(database, conversation, *positions)
-    sql = f"""SELECT {ENTRY_COLUMNS} FROM entry INDEXED BY entry_thread
+    clauses = f"""INDEXED BY entry_thread
         WHERE conversation = ? AND under = ? AND id >= ? AND id < ?
         ORDER BY id {"DESC" if backwards else ""} LIMIT ?"""
-    found = rows(database, sql, (first >> POSITION_BITS, under, first, stop, limit))
-    return list(map(entry_from, found))
+    number = first >> POSITION_BITS
+    return _read(database, number, clauses, (number, under, first, stop, limit))
 
 
 def steps_under(database: Database, conversation: str) -> dict[str, int]:
@@ -123,7 +119,7 @@ def route(database: Database, conversation: str, position: int) -> tuple[int, ..
 def turns(
     database: Database, conversation: str, start: int, stop: int, limit: int, backwards: bool
 ) -> list[Turn]:
-    sql = f"""SELECT turn, id, time, substr(text, 1, 400), rewound
+    sql = f"""SELECT turn, id, time, substr(text, 1, {PROMPT_START}), rewound
         FROM entry INDEXED BY entry_prompt WHERE kind = 'user' AND id >= ? AND id < ?
         ORDER BY id {"DESC" if backwards else ""} LIMIT ?"""
     found = rows(database, sql, (*_ids(database, conversation, start, stop), limit))
@@ -131,6 +127,11 @@ def turns(
         Turn(turn, position_of(id), time, one_line(text), bool(rewound))
         for turn, id, time, text, rewound in found
     ]
+
+
+def _read(database: Database, number: int, clauses: str, values: Sequence[object]) -> list[Entry]:
+    with reading(database):
+        return list(map(entry_from, StoredEntries(database, number).select(clauses, values)))
 
 
 def _ids(database: Database, conversation: str, start: int, stop: int) -> tuple[int, int]:

@@ -4,15 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from termdeck.core.conversation import EntryKind, Rewind
 from termdeck.store.database import Database, writing
-from termdeck.store.transcript_reads import rows
-from termdeck.store.transcript_schema import (
-    ENTRY_COLUMNS,
-    connection,
-    entry_from,
-    shard,
-    storable,
-)
-from termdeck.store.transcript_words import indexed_text
+from termdeck.store.transcript_entries import StoredEntries
+from termdeck.store.transcript_schema import Row, connection, rows, storable
 
 _DEEPEST_SUBAGENT = 32
 
@@ -80,20 +73,14 @@ def absorbed(database: Database, conversation: str) -> list[str]:
 
 
 def _move(database: Database, number: int, moves: dict[int, int]) -> None:
-    """Each entry steps aside first, to a negative id, because its new one is still taken."""
-    sql, words = connection(database), shard(number)
-
-    def text(id: int) -> str:
-        [row] = rows(database, f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id = ?", (id,))
-        return indexed_text(entry_from(row))
-
-    for old, new in sorted(moves.items()):
-        removal = f"INSERT INTO {words} ({words}, rowid, text) VALUES ('delete', ?, ?)"
-        sql.execute(removal, (old, text(old)))
-        sql.execute("UPDATE entry SET id = ? WHERE id = ?", (-new, old))
-    for new in sorted(moves.values()):
-        sql.execute("UPDATE entry SET id = ? WHERE id = ?", (new, -new))
-        sql.execute(f"INSERT INTO {words} (rowid, text) VALUES (?, ?)", (new, text(new)))
+    """The ids are filled in order. An entry that is in the way is held until its own turn."""
+    held: dict[int, Row] = {}
+    with StoredEntries(database, number) as stored:
+        for old, new in sorted(moves.items(), key=lambda move: move[1]):
+            if moves[new] > new:
+                held[new] = stored.remove(new)
+            row = held.pop(old) if old < new else stored.remove(old)
+            stored.insert((new, *row[1:]))
 
 
 def _pass_on_to_subagents(database: Database, number: int) -> None:

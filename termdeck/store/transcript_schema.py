@@ -1,16 +1,16 @@
 """The tables of the transcript database, and the rows that are read from them.
 
 An entry's id is its conversation's number followed by its position, so any window of any
-conversation is one seek. The full-text index is cut into shards of conversations: a search can
-stop at the newest ones, and scrubbing forgotten words out of it rewrites one shard, not all.
-A long text is stored packed, as a blob.
+conversation is one seek. Its texts are in `transcript_blocks`, and its words in
+`transcript_shards`; `transcript_entries` keeps the three together.
 
 The queries are SQL, not models: building a model query takes longer than running most of them.
 """
 
 import json
 import sqlite3
-import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,10 +29,8 @@ Row = tuple[Any, ...]
 Chore = Literal["restoring", "packing"]
 
 POSITION_BITS = 32
-CONVERSATIONS_PER_SHARD = 64
-PACKED_COLUMNS = ("text", "input", "diff")
-"""The last three. A prompt is never packed, since the list of turns reads only its start."""
-PACKED_FROM = 1024
+PROMPT_START = 400
+"""So many characters of a prompt stay in its row, for the list of turns."""
 _LOG_BYTES = 8 << 20
 
 MIGRATIONS: tuple[Migration, ...] = (
@@ -108,13 +106,22 @@ MIGRATIONS: tuple[Migration, ...] = (
         "INSERT INTO due SELECT 'restoring' WHERE NOT EXISTS (SELECT 1 FROM conversation)",
         "INSERT INTO due SELECT 'packing' WHERE EXISTS (SELECT 1 FROM conversation)",
     ),
+    (
+        "CREATE TABLE block (id INTEGER PRIMARY KEY, texts BLOB NOT NULL)",
+        "ALTER TABLE entry ADD COLUMN block INTEGER",
+        "ALTER TABLE entry ADD COLUMN block_start INTEGER",
+        "ALTER TABLE entry ADD COLUMN block_size INTEGER",
+        # The new names also stop an older process that still has the file open.
+        "ALTER TABLE entry RENAME COLUMN subject TO old_subject",
+        "ALTER TABLE entry RENAME COLUMN input TO old_input",
+        "ALTER TABLE entry RENAME COLUMN diff TO old_diff",
+        "INSERT OR IGNORE INTO due SELECT 'packing' WHERE EXISTS (SELECT 1 FROM conversation)",
+    ),
 )
 
 CONVERSATION_COLUMNS = """id, agent, plain, title, folder, model, parent, input_tokens,
     output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, started_at, updated_at, turns,
     home, start, stop"""
-ENTRY_COLUMNS = """id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, text,
-    input, diff"""
 
 
 def open_transcripts(path: Path) -> Database:
@@ -124,8 +131,6 @@ def open_transcripts(path: Path) -> Database:
         # On every connection: a page freed long before a text is forgotten may hold its words.
         database.pragma("secure_delete", 1, permanent=True)
         database.pragma("journal_size_limit", _LOG_BYTES, permanent=True)
-        database.register_function(packed, "packed", 1)
-        database.register_function(unpacked, "unpacked", 1)
     return database
 
 
@@ -140,25 +145,29 @@ def mark_done(database: Database, chore: Chore) -> None:
         connection(database).execute("DELETE FROM due WHERE chore = ?", (chore,))
 
 
-def packed(text: str | bytes) -> str | bytes:
-    if isinstance(text, str) and len(text) >= PACKED_FROM:
-        return zlib.compress(text.encode(), 3)
-    return text
-
-
-def unpacked(stored: str | bytes) -> str:
-    if isinstance(stored, str):
-        return stored
-    try:
-        return zlib.decompress(stored).decode()
-    except zlib.error:
-        return "(this text is damaged in termdeck's database)"
-
-
 def connection(database: Database) -> sqlite3.Connection:
     """The calling thread's SQLite connection."""
     opened: sqlite3.Connection = database.connection()
     return opened
+
+
+def rows(database: Database, sql: str, values: Sequence[object] = ()) -> list[Row]:
+    with explained(database):
+        return connection(database).execute(sql, values).fetchall()
+
+
+@contextmanager
+def reading(database: Database) -> Iterator[None]:
+    """Within it, no other process's writes are seen, so an entry's row and its block agree."""
+    with explained(database):
+        if (sql := connection(database)).in_transaction:
+            yield
+            return
+        sql.execute("BEGIN")
+        try:
+            yield
+        finally:
+            sql.rollback()
 
 
 def entry_id(number: int, position: int) -> int:
@@ -167,18 +176,6 @@ def entry_id(number: int, position: int) -> int:
 
 def position_of(entry_id: int) -> int:
     return entry_id & ((1 << POSITION_BITS) - 1)
-
-
-def shard(number: int) -> str:
-    """The name of the full-text table that holds a conversation."""
-    return f"words_{number // CONVERSATIONS_PER_SHARD}"
-
-
-def create_shard(database: Database, number: int) -> None:
-    connection(database).execute(
-        f"""CREATE VIRTUAL TABLE IF NOT EXISTS {shard(number)}
-        USING fts5(text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 0')"""
-    )
 
 
 def storable(text: str) -> str:
@@ -196,8 +193,8 @@ def conversation_from(row: Row) -> Conversation:
 
 
 def entry_from(row: Row) -> Entry:
-    id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, *rest = row
-    text, input, diff = map(unpacked, rest)
+    id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, *texts = row
+    text, input, diff = texts
     call = ToolCall(tool, subject, input, text, diff, ToolStatus(status)) if status else None
     text, position = "" if call else text, position_of(id)
     return Entry(
@@ -206,10 +203,9 @@ def entry_from(row: Row) -> Entry:
 
 
 def entry_content(entry: Entry) -> tuple[str, ...]:
-    """The columns from `key` on."""
+    """What its row holds from `key` on."""
     if call := entry.tool:
         said = (str(call.status), call.name, call.subject, call.result, call.input, call.diff)
     else:
         said = ("", "", "", entry.text, "", "")
-    content = (entry.key, entry.kind, entry.subagent, entry.under, *said)
-    return tuple(storable(str(column)) for column in content)
+    return tuple(map(storable, (entry.key, str(entry.kind), entry.subagent, entry.under, *said)))

@@ -3,67 +3,137 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
+from termdeck.core.conversation import Conversation, Entry
 from termdeck.store.database import Database
-from termdeck.store.transcript_reads import Filter, rows
-from termdeck.store.transcript_schema import POSITION_BITS, entry_id, position_of, shard
+from termdeck.store.transcript_entries import StoredEntries
+from termdeck.store.transcript_reads import Filter
+from termdeck.store.transcript_schema import (
+    CONVERSATION_COLUMNS,
+    Row,
+    conversation_from,
+    entry_from,
+    entry_id,
+    position_of,
+    reading,
+    rows,
+)
+from termdeck.store.transcript_shards import (
+    entry_id_sql,
+    id_in_shard,
+    numbers_in,
+    old_shard_table,
+    shard_of,
+    shard_table,
+    shard_tables,
+)
 from termdeck.store.transcript_words import Query
 
-_COLUMNS = ("text", "subject", "diff", "tool", "input")
+RowTest = Callable[[Row], bool]
 
 
-def matches(
-    database: Database, query: Query, where: Filter, most: int | None
-) -> Iterator[tuple[str, list[int]]]:
-    """Each conversation's id, and the positions of its latest `most` matches, in order.
+def latest_matches(
+    database: Database, query: Query, where: Filter, most: int
+) -> Iterator[tuple[Conversation, list[Entry]]]:
+    """Each conversation with up to `most` matches, the latest first.
 
     A conversation that had to be looked through is yielded even with no match, so that the caller
-    can give up between any two.
+    can give up between any two. The caller holds a transaction.
     """
+    tests = list(map(_holding, query.literals))
+    for number, candidates in _conversations(database, query, where):
+        sql = f"SELECT {CONVERSATION_COLUMNS} FROM conversation WHERE number = ?"
+        conversation = conversation_from(rows(database, sql, (number,))[0])
+        clauses, values = _selection(number, conversation.positions, candidates, where)
+        found = _confirmed(StoredEntries(database, number).select(clauses, values), tests)
+        yield conversation, list(map(entry_from, islice(found, most)))
+
+
+def matching_positions(database: Database, query: Query, conversation: str) -> list[int]:
+    """Of all its matches, in order. No text is read unless the index cannot vouch for it."""
+    where = Filter(conversation=conversation)
+    with reading(database):
+        for number, candidates in _conversations(database, query, where):
+            sql = "SELECT start, stop FROM conversation WHERE number = ?"
+            positions = range(*rows(database, sql, (number,))[0])
+            clauses, values = _selection(number, positions, candidates, where)
+            if tests := list(map(_holding, query.literals)):
+                found = _confirmed(StoredEntries(database, number).select(clauses, values), tests)
+            else:
+                found = iter(rows(database, f"SELECT id FROM entry {clauses}", values))
+            return sorted(position_of(row[0]) for row in found)
+    return []
+
+
+def _conversations(
+    database: Database, query: Query, where: Filter
+) -> Iterator[tuple[int, list[int] | None]]:
+    """The number of each that may match, and the ids that may. None if any of them may."""
     if not query.terms:
         return
     condition, values = where.sql()
-    recent = f"SELECT number FROM conversation WHERE {condition} ORDER BY updated_at DESC"
-    numbers = [number for (number,) in rows(database, recent, values)]
-    ids = range(entry_id(min(numbers, default=0), 0), entry_id(max(numbers, default=0) + 1, 0))
-    by_shard: dict[str, list[int]] = {}
-    for number in numbers:
+    recent = f"SELECT number, stop FROM conversation WHERE {condition} ORDER BY updated_at DESC"
+    stops: dict[int, int] = dict(rows(database, recent, values))
+    tables = shard_tables(database)
+    by_shard: dict[int, tuple[list[int], list[int]]] = {}
+    for number in stops:
         candidates = None
         if query.match:
-            table = shard(number)
-            if table not in by_shard:
-                by_shard[table] = _candidates(database, table, query, ids)
-            found = by_shard[table]
-            first = bisect_left(found, number << POSITION_BITS)
-            if first == len(found) or found[first] >> POSITION_BITS != number:
+            if (shard := shard_of(number)) not in by_shard:
+                by_shard[shard] = _candidates(database, tables, shard, stops, query)
+            new, old = by_shard[shard]
+            if not (new or old):
                 continue
-            candidates = found[first : bisect_left(found, entry_id(number + 1, 0))]
-        yield _confirmed(database, number, candidates, query, where, most)
+            if not (candidates := _those_of(number, new) + _still_old(database, number, old)):
+                continue
+        yield number, candidates
 
 
-def _candidates(database: Database, table: str, query: Query, ids: range) -> list[int]:
-    source = f"FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid < ?"
-    # The index gathers every word of a prefix before it looks at the other terms.
-    probe = (query.finished_match, ids.start, ids.stop)
-    if query.finished_match and not rows(database, f"SELECT 1 {source} LIMIT 1", probe):
+def _candidates(
+    database: Database, tables: set[str], shard: int, stops: dict[int, int], query: Query
+) -> tuple[list[int], list[int]]:
+    """The ids that the shard has for `query`, and those that its old form has."""
+
+    def found_in(table: str, id: str, first: int, last: int) -> list[int]:
+        if table not in tables:
+            return []
+        source = f"FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid <= ?"
+        # The index gathers every word of a prefix before it looks at the other terms.
+        probe = (query.finished_match, first, last)
+        if query.finished_match and not rows(database, f"SELECT 1 {source} LIMIT 1", probe):
+            return []
+        sql = f"SELECT json_group_array({id}) {source}"
+        return sorted(json.loads(rows(database, sql, (query.match, first, last))[0][0]))
+
+    ends = [entry_id(number, stops[number]) for number in numbers_in(shard) if number in stops]
+    first = ends[0] - position_of(ends[0])
+    bounds = id_in_shard(first), max(map(id_in_shard, ends))
+    return (
+        found_in(shard_table(shard), entry_id_sql(shard), *bounds),
+        found_in(old_shard_table(shard), "rowid", first, ends[-1]),
+    )
+
+
+def _those_of(number: int, ids: list[int]) -> list[int]:
+    return ids[bisect_left(ids, entry_id(number, 0)) : bisect_left(ids, entry_id(number + 1, 0))]
+
+
+def _still_old(database: Database, number: int, ids: list[int]) -> list[int]:
+    """An old shard knows nothing of what has since taken an entry's place."""
+    if not (own := _those_of(number, ids)):
         return []
-    sql = f"SELECT json_group_array(rowid) {source}"
-    return sorted(json.loads(rows(database, sql, (query.match, ids.start, ids.stop))[0][0]))
+    sql = "SELECT id FROM entry WHERE id IN (SELECT value FROM json_each(?)) AND block IS NULL"
+    return [id for (id,) in rows(database, sql, (json.dumps(own),))]
 
 
-def _confirmed(
-    database: Database,
-    number: int,
-    candidates: Sequence[int] | None,
-    query: Query,
-    where: Filter,
-    most: int | None,
-) -> tuple[str, list[int]]:
-    sql = "SELECT id, start, stop FROM conversation WHERE number = ?"
-    [(conversation, start, stop)] = rows(database, sql, (number,))
+def _selection(
+    number: int, positions: range, candidates: Sequence[int] | None, where: Filter
+) -> tuple[str, list[object]]:
+    """The clauses that select those entries, the latest first, and their values."""
     conditions = ["id >= ? AND id < ?"]
-    values: list[object] = [entry_id(number, start), entry_id(number, stop)]
+    values: list[object] = [entry_id(number, positions.start), entry_id(number, positions.stop)]
     if candidates is not None:
         conditions = ["id IN (SELECT value FROM json_each(?)) AND +id >= ? AND +id < ?"]
         values.insert(0, json.dumps(candidates))
@@ -71,33 +141,31 @@ def _confirmed(
         if time is not None:
             conditions.append(condition)
             values.append(time)
-    for literal in query.literals:
-        # `input` is JSON, where quotes and backslashes are escaped.
-        in_json = json.dumps(literal, ensure_ascii=False)[1:-1]
-        test, pattern = ("LIKE ? ESCAPE '\\'", _like) if literal.isascii() else ("GLOB ?", _glob)
-        conditions.append(f"({' OR '.join(f'{_text_of(column)} {test}' for column in _COLUMNS)})")
-        values += (pattern(in_json if column == "input" else literal) for column in _COLUMNS)
-    sql = f"SELECT id FROM entry WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT ?"
-    found = rows(database, sql, [*values, -1 if most is None else most])
-    return conversation, [position_of(id) for (id,) in reversed(found)]
+    return f"WHERE {' AND '.join(conditions)} ORDER BY id DESC", values
 
 
-def _text_of(column: str) -> str:
-    return f"iif(typeof({column}) = 'blob', unpacked({column}), {column})"
+def _confirmed(found: Iterator[Row], tests: Sequence[RowTest]) -> Iterator[Row]:
+    for test in tests:
+        found = filter(test, found)
+    return found
 
 
-def _like(literal: str) -> str:
-    """Several times quicker than `_glob`, but it knows the cases of ASCII letters only."""
-    return "%" + re.sub(r"[\\%_]", r"\\\g<0>", literal) + "%"
+def _holding(literal: str) -> RowTest:
+    # A call's input is JSON, where quotes and backslashes are escaped.
+    in_text, in_json = _finder(literal), _finder(json.dumps(literal, ensure_ascii=False)[1:-1])
+
+    def test(row: Row) -> bool:
+        tool, subject, text, input, diff = row[-5:]
+        return in_text(text) or in_text(f"{tool}\n{subject}\n{diff}") or in_json(input)
+
+    return test
 
 
-def _glob(literal: str) -> str:
+def _finder(literal: str) -> Callable[[str], bool]:
     """Finds `literal` anywhere, in either case."""
-    pattern = "*"
-    for character in literal:
-        cases = {
-            case for case in (character, character.lower(), character.upper()) if len(case) == 1
-        }
-        alone = len(cases) == 1 and character not in "*?["
-        pattern += character if alone else f"[{''.join(sorted(cases))}]"
-    return pattern + "*"
+    if literal.isascii():
+        lower = literal.lower().encode()
+        return lambda text: lower in text.encode().lower()
+    cases = ({one for one in (c, c.lower(), c.upper()) if len(one) == 1} for c in literal)
+    pattern = re.compile("".join(f"[{re.escape(''.join(sorted(one)))}]" for one in cases))
+    return lambda text: bool(pattern.search(text))

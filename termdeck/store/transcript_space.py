@@ -1,19 +1,12 @@
-"""The room that the transcript database takes: measure it, pack it, and give back what is free."""
+"""The room that the transcript database takes: measure it, and give back what is free."""
 
 from contextlib import suppress
 
-from termdeck.store.database import Database, DiskFull, explained, writing
-from termdeck.store.transcript_reads import rows
-from termdeck.store.transcript_schema import (
-    PACKED_COLUMNS,
-    PACKED_FROM,
-    connection,
-    entry_id,
-    is_due,
-    mark_done,
-)
+from termdeck.store.database import Database, DiskFull, explained
+from termdeck.store.transcript_schema import connection, rows
 
-_ENTRIES_PER_TRANSACTION = 2000
+_SPARE_PAGES = 256
+"""The next few writes would only take them again."""
 
 
 def used_bytes(database: Database) -> int:
@@ -25,40 +18,27 @@ def used_bytes(database: Database) -> int:
 
 def give_back_space(database: Database) -> bool:
     """Shrink the file and empty its write-ahead log. False if a reader keeps that log in use."""
-    if rows(database, "PRAGMA freelist_count")[0][0]:
-        if rows(database, "PRAGMA auto_vacuum")[0][0]:
-            with explained(database):
-                connection(database).executescript("PRAGMA incremental_vacuum")
-        else:
-            _rewrite(database)
+    if _free_pages(database):
+        rewrite_unless_it_shrinks(database)
+        shrink(database, spare_pages=0)
     [(held_by_a_reader, _, _)] = rows(database, "PRAGMA wal_checkpoint(TRUNCATE)")
     return not held_by_a_reader
 
 
-def pack_old_entries(database: Database) -> None:
-    """Once: pack what was stored before entries were packed as they came."""
-    if not is_due(database, "packing"):
-        return
-    changes = ", ".join(f"{column} = packed({column})" for column in PACKED_COLUMNS)
-    unpacked = " OR ".join(
-        f"(typeof({column}) = 'text' AND length({column}) >= {PACKED_FROM})"
-        for column in PACKED_COLUMNS
-    )
-    sql = f"UPDATE entry SET {changes} WHERE id >= ? AND id < ? AND kind != 'user' AND ({unpacked})"
-    for number, start, stop in rows(database, "SELECT number, start, stop FROM conversation"):
-        for first in range(
-            entry_id(number, start), entry_id(number, stop), _ENTRIES_PER_TRANSACTION
-        ):
-            with writing(database):
-                connection(database).execute(sql, (first, first + _ENTRIES_PER_TRANSACTION))
-    if not rows(database, "PRAGMA auto_vacuum")[0][0]:
-        _rewrite(database)
-    give_back_space(database)
-    mark_done(database, "packing")
+def shrink(database: Database, spare_pages: int = _SPARE_PAGES) -> None:
+    """Cut its free pages off, if there are more than `spare_pages`. It waits for no reader."""
+    if _free_pages(database) > spare_pages:
+        with explained(database):
+            connection(database).executescript("PRAGMA incremental_vacuum")
 
 
-def _rewrite(database: Database) -> None:
+def rewrite_unless_it_shrinks(database: Database) -> None:
     """A file from 0.1.0 can shrink only by being written anew. From then on it shrinks in place."""
-    # With no room for the copy, its free pages are still used again.
-    with suppress(DiskFull), explained(database):
-        connection(database).executescript("PRAGMA auto_vacuum = incremental; VACUUM")
+    if not rows(database, "PRAGMA auto_vacuum")[0][0]:
+        # With no room for the copy, its free pages are still used again.
+        with suppress(DiskFull), explained(database):
+            connection(database).executescript("PRAGMA auto_vacuum = incremental; VACUUM")
+
+
+def _free_pages(database: Database) -> int:
+    return int(rows(database, "PRAGMA freelist_count")[0][0])

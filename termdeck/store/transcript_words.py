@@ -6,6 +6,7 @@ The index keeps no text, so an entry is removed by giving its words again. A cha
 
 import json
 import re
+import string
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -26,9 +27,12 @@ _PLAIN_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 # SQLite and Python disagree on rare characters, so only sure separators may come before it.
 _LAST_WORD = re.compile(rf"[^\s\x00-/:-@\[-`{{-\x7f{_UNSPACED}]+\Z")
 # The rest of a word from each inner capital: `Error` in `ValueError` and in `HTTPError`.
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))")
-_SIGNS = re.compile(r"[!-/:-@\[-`{-~]{2,}")
+_HUMP = re.compile(
+    r"([A-Z])(?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))"
+)
 _ASCII_SIGNS = [sign for sign in map(chr, range(128)) if not (sign.isalnum() or sign.isspace())]
+_SPACE = ord(" ")
+_ONLY_PUNCTUATION = bytes(n if chr(n) in string.punctuation else _SPACE for n in range(256))
 _OTHER_SIGN = re.compile(r"[^\w\s\x00-\x7f]")
 # The tokenizer takes private-use characters for letters, and no script has them.
 _PRIVATE = 0xF0000
@@ -51,7 +55,7 @@ def entry_text(entry: Entry) -> str:
 def indexed_text(entry: Entry) -> str:
     """Its text, then further words to find it by. No phrase runs from one of those into another."""
     text = entry_text(entry)
-    humps = {found[0] + found[1] for found in _HUMP.finditer(text)}
+    humps = set(map("".join, _HUMP.findall(text)))
     further = f" {chr(_PRIVATE)} ".join(["", *sorted(humps), " ".join(_sign_words(text))])
     return _segmented(text) + further
 
@@ -61,9 +65,10 @@ def _sign_words(text: str) -> list[str]:
     signs = {sign for sign in _ASCII_SIGNS if sign in text}
     if not text.isascii():
         signs.update(sign.lower()[0] for sign in set(_OTHER_SIGN.findall(text)))
-    pairs = {pair for run in set(_SIGNS.findall(text)) for pair in pairwise(run)}
+    runs = set(text.encode().translate(_ONLY_PUNCTUATION).split())
+    pairs = (pair for pair in set(pairwise(b" ".join(runs))) if _SPACE not in pair)
     words = [f"{chr(_PRIVATE)}{ord(sign):x}" for sign in signs]
-    words += (chr(_PRIVATE + (ord(first) << 7) + ord(second)) for first, second in pairs)
+    words += (chr(_PRIVATE + (first << 7) + second) for first, second in pairs)
     return sorted(words)
 
 

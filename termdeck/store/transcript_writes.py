@@ -3,31 +3,27 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Sequence
 from dataclasses import astuple
 
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolCall, ToolStatus
 from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, writing
-from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_revising import mark_rewound
 from termdeck.store.transcript_schema import (
     CONVERSATION_COLUMNS,
-    ENTRY_COLUMNS,
     connection,
     conversation_from,
-    create_shard,
     entry_content,
     entry_from,
     entry_id,
-    packed,
-    shard,
+    rows,
     storable,
 )
-from termdeck.store.transcript_words import entry_text, indexed_text
-
-_PAGES_PER_MERGE = 500
+from termdeck.store.transcript_words import entry_text
 
 
 @dataclass(frozen=True)
@@ -64,15 +60,24 @@ class BookmarkMoved(Exception):
 def bookmark(database: Database, conversation: str) -> Bookmark:
     sql = """SELECT revision, stamp, read_to, cursor FROM bookmark
         WHERE conversation = (SELECT number FROM conversation WHERE id = ?)"""
-    return next(
-        (Bookmark(*row) for row in rows(database, sql, (storable(conversation),))), Bookmark()
-    )
+    for revision, stamp, offset, cursor in rows(database, sql, (storable(conversation),)):
+        try:
+            text = cursor if isinstance(cursor, str) else zlib.decompress(cursor).decode()
+        except zlib.error:
+            return Bookmark(revision)  # It is damaged, so the source is read from its start.
+        return Bookmark(revision, stamp, offset, text)
+    return Bookmark()
 
 
 def forgotten_at(database: Database, conversation: str) -> float:
     """Nothing from before this time is stored any more."""
     sql = "SELECT forgotten_at FROM conversation WHERE id = ?"
     return next((at or 0 for (at,) in rows(database, sql, (storable(conversation),))), 0)
+
+
+def number_of(database: Database, conversation: str) -> int | None:
+    sql = "SELECT number FROM conversation WHERE id = ?"
+    return next((number for (number,) in rows(database, sql, (storable(conversation),))), None)
 
 
 def stamps(database: Database) -> dict[str, str]:
@@ -93,38 +98,12 @@ def add(database: Database, addition: Addition, reached: Bookmark | None = None)
         changed = writer.write()
         if reached:
             # A cursor holds text too, so none is kept for a conversation that is wholly forgotten.
-            cursor = "" if writer.is_forgotten else reached.cursor
+            cursor = "" if writer.is_forgotten else zlib.compress(reached.cursor.encode(), 1)
             sql.execute(
                 "INSERT OR REPLACE INTO bookmark VALUES (?, ?, ?, ?, ?)",
                 (writer.number, reached.revision + 1, reached.stamp, reached.offset, cursor),
             )
     return changed
-
-
-def merge_shards(database: Database, conversations: Iterable[str]) -> None:
-    """Join the pieces that much writing has left in their shards: a search reads each piece."""
-    sql = connection(database)
-    numbers = "SELECT number FROM conversation WHERE id = ?"
-    found = (row for id in conversations for row in rows(database, numbers, (storable(id),)))
-    for table in {shard(number) for (number,) in found}:
-        # A negative size starts a merge of everything, and a positive one goes on with it.
-        pages, before = -_PAGES_PER_MERGE, -2
-        while sql.total_changes - before > 1:
-            before = sql.total_changes
-            with writing(database):
-                sql.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
-            pages = _PAGES_PER_MERGE
-
-
-def remove_entry(database: Database, number: int, entry: Entry) -> None:
-    """Delete an entry and its indexed words. The caller holds a transaction."""
-    id, table = entry_id(number, entry.position), shard(number)
-    sql = connection(database)
-    sql.execute(
-        f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
-        (id, indexed_text(entry)),
-    )
-    sql.execute("DELETE FROM entry WHERE id = ?", (id,))
 
 
 class _Writer:
@@ -133,17 +112,16 @@ class _Writer:
     def __init__(self, database: Database, addition: Addition) -> None:
         self._database, self._sql, self._addition = database, connection(database), addition
         id, agent = storable(addition.conversation), storable(addition.agent)
-        created = self._sql.execute(
+        self._sql.execute(
             "INSERT OR IGNORE INTO conversation (id, agent, plain) VALUES (?, ?, ?)",
             (id, agent, addition.size_cap is not None),
-        ).rowcount
+        )
         self.number, self._characters, self._forgotten_at, *row = self._sql.execute(
             f"""SELECT number, characters, forgotten_at, {CONVERSATION_COLUMNS}
             FROM conversation WHERE id = ?""",
             (id,),
         ).fetchone()
-        if created:
-            create_shard(database, self.number)
+        self._stored = StoredEntries(database, self.number)
         self._before = before = conversation_from(tuple(row))
         self._agent = agent if addition.renames_agent else before.agent
         self._start, self._stop = before.positions.start, before.positions.stop
@@ -159,11 +137,12 @@ class _Writer:
         for entry in self._addition.entries:
             if entry.key not in latest or _supersedes(entry, latest[entry.key]):
                 latest[entry.key] = entry
-        changes = [self._put(entry) for entry in latest.values()]
+        with self._stored:
+            changes = [self._put(entry) for entry in latest.values()]
+            self._trim()
         if self.is_forgotten:
             return False
         changes.append(mark_rewound(self._database, self.number, self._addition.rewinds))
-        self._trim()
         details = self._details()
         self._sql.execute(
             """UPDATE conversation SET agent = ?, title = ?, folder = ?, model = ?, parent = ?,
@@ -189,34 +168,22 @@ class _Writer:
                 return False
             turn, rewound = call
         content = entry_content(entry)
-        row = self._sql.execute(
-            f"SELECT {ENTRY_COLUMNS} FROM entry WHERE conversation = ? AND key = ?",
-            (self.number, content[0]),
-        ).fetchone()
+        same_key = "WHERE conversation = ? AND key = ?"
+        [row] = list(self._stored.select(same_key, (self.number, content[0]))) or [()]
         when = entry.time or self._addition.time or time.time()
         old = entry_from(row) if row else None
         if old and old.position >= self._start:
             if entry_content(old) == content or not _supersedes(entry, old):
                 return False
-            self._remove(old)
+            self._remove(old.position)
             row = (*row[:4], *content)
         else:
             if old:
-                remove_entry(self._database, self.number, old)
+                self._stored.remove(row[0])
             self._turns += entry.kind is EntryKind.USER
             row = (entry_id(self.number, self._stop), turn, when, rewound, *content)
             self._stop += 1
-        stored = entry_from(row)
-        if entry.kind is not EntryKind.USER:
-            row = (*row[:-3], *map(packed, row[-3:]))
-        self._sql.execute(
-            f"INSERT INTO entry (conversation, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(row)})",
-            (self.number, *row),
-        )
-        self._sql.execute(
-            f"INSERT INTO {shard(self.number)} (rowid, text) VALUES (?, ?)",
-            (row[0], indexed_text(stored)),
-        )
+        stored = self._stored.insert(row)
         self._characters += len(stored.text)
         self._times.append(when)
         if not self._title and entry.kind is EntryKind.USER:
@@ -236,16 +203,14 @@ class _Writer:
         )
         return self._turns, False
 
-    def _remove(self, entry: Entry) -> None:
-        remove_entry(self._database, self.number, entry)
-        self._characters -= len(entry.text)
+    def _remove(self, position: int) -> None:
+        row = self._stored.remove(entry_id(self.number, position))
+        self._characters -= len(entry_from(row).text)
 
     def _trim(self) -> None:
         cap = self._addition.size_cap
-        oldest = f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id = ?"
         while cap is not None and self._characters > cap and self._stop - self._start > 1:
-            row = self._sql.execute(oldest, (entry_id(self.number, self._start),)).fetchone()
-            self._remove(entry_from(row))
+            self._remove(self._start)
             self._start += 1
 
     def _details(self) -> Details:

@@ -22,13 +22,15 @@ from termdeck.store.transcript_backup import restore_missing, transcript_backup
 from termdeck.store.transcript_cap import keep_under
 from termdeck.store.transcript_reads import Filter
 from termdeck.store.transcript_schema import (
-    CONVERSATIONS_PER_SHARD,
     POSITION_BITS,
     is_due,
     open_transcripts,
+    reading,
 )
-from termdeck.store.transcript_search import matches
-from termdeck.store.transcript_space import pack_old_entries
+from termdeck.store.transcript_search import latest_matches, matching_positions
+from termdeck.store.transcript_shards import merge_shards
+from termdeck.store.transcript_space import shrink
+from termdeck.store.transcript_upgrading import upgrade_entries
 from termdeck.store.transcript_words import Query, entry_text
 from termdeck.transcripts.refresh import (
     NAMES_PER_REPORT,
@@ -84,11 +86,7 @@ class Transcripts:
         forgetting.scrub(self._database)
         if is_due(self._database, "restoring"):
             _report_changes(self.restore(), report)
-        jobs, known = self.stale(scope), writes.stamps(self._database)
-        self._run(jobs, report)
-        new = [job.log.conversation for job in jobs if job.log.conversation not in known]
-        if len(new) >= CONVERSATIONS_PER_SHARD:
-            writes.merge_shards(self._database, new)
+        self._run(self.stale(scope), report)
 
     def stale(self, scope: Scope) -> list[IndexJob]:
         """What a scan would read. Finding that out reads no log."""
@@ -111,23 +109,16 @@ class Transcripts:
         return restore_missing(self._database)
 
     def tidy(self, total_cap: int) -> None:
-        pack_old_entries(self._database)
+        upgrade_entries(self._database)
+        merge_shards(self._database, wholly=True)
+        shrink(self._database)
         keep_under(self._database, total_cap)
 
     def conversations(
         self, where: Filter = EVERYTHING, limit: int | None = None
     ) -> list[Conversation]:
         """The most recently active first."""
-        found = reads.conversations(self._database, where, limit)
-        links = [link for one in self.records() if (link := one.handed_from) and link.successor]
-        earlier = {link.successor: link.transcript for link in links}
-        later = {link.transcript: link.successor for link in links}
-        return [
-            replace(one, handed_from=earlier.get(one.id, ""), handed_to=later.get(one.id, ""))
-            if one.id in earlier or one.id in later
-            else one
-            for one in found
-        ]
+        return list(map(self._with_handoffs(), reads.conversations(self._database, where, limit)))
 
     def count(self) -> int:
         return reads.count(self._database)
@@ -186,26 +177,31 @@ class Transcripts:
     ) -> list[Hit]:
         """The latest hits of the latest conversations. `Query` says what matches."""
         query = Query.parse(typed)
-        pattern = query.pattern
+        pattern, linked = query.pattern, self._with_handoffs()
         hits: list[Hit] = []
-        for id, positions in matches(self._database, query, where, per_conversation):
-            if positions and (conversation := self.conversation(id)):
-                hits += (
-                    _hit(conversation, entry, pattern)
-                    for at in reversed(positions)
-                    for entry in self.entries(id, at, at + 1)
-                )
-            if len(hits) >= limit or cancelled():
-                break
+        with reading(self._database):
+            for found, entries in latest_matches(self._database, query, where, per_conversation):
+                hits += (_hit(linked(found), entry, pattern) for entry in entries)
+                if len(hits) >= limit or cancelled():
+                    break
         return hits[:limit]
 
     def search_within(self, id: str, typed: str) -> list[int]:
         """The positions of all of one conversation's matches, in order."""
-        found = matches(self._database, Query.parse(typed), Filter(conversation=id), None)
-        return dict(found).get(id, [])
+        return matching_positions(self._database, Query.parse(typed), id)
 
     def forget(self, *ids: str) -> None:
         forgetting.forget(self._database, ids)
+
+    def _with_handoffs(self) -> Callable[[Conversation], Conversation]:
+        links = [link for one in self.records() if (link := one.handed_from) and link.successor]
+        earlier = {link.successor: link.transcript for link in links}
+        later = {link.transcript: link.successor for link in links}
+        return lambda one: (
+            replace(one, handed_from=earlier.get(one.id, ""), handed_to=later.get(one.id, ""))
+            if one.id in earlier or one.id in later
+            else one
+        )
 
     def _run(self, jobs: Sequence[IndexJob], report: Report) -> None:
         run_jobs(self._database, jobs, report)

@@ -15,6 +15,8 @@ from termdeck.store import transcript_revising as revising
 from termdeck.store import transcript_writes as writes
 from termdeck.store.database import Database
 from termdeck.store.transcript_forgetting import forget
+from termdeck.store.transcript_shards import merge_shards, shard_of
+from termdeck.store.transcript_space import shrink
 from termdeck.store.transcript_writes import Addition, Bookmark, BookmarkMoved
 from termdeck.transcripts.output import output_log, read_output
 from termdeck.transcripts.sources import (
@@ -84,6 +86,7 @@ def run_jobs(
     finished, reported_at = 0, time.monotonic()
     changed: dict[str, None] = {}
     problems: list[str] = []
+    unmerged: set[int] = set()
 
     def send_report(done: int) -> None:
         nonlocal reported_at
@@ -106,7 +109,15 @@ def run_jobs(
             problems.append(one_line(f"cannot read {job.log.path}: {error.strerror or error}", 500))
             send_report(finished)
         finished += job.log.size
+        if (number := writes.number_of(database, job.log.conversation)) is not None:
+            # A first scan fills one shard after another, so each is merged just once.
+            if earlier := unmerged - {shard_of(number)}:
+                merge_shards(database, earlier)
+            unmerged = {shard_of(number)}
     send_report(total)
+    if unmerged:
+        merge_shards(database, unmerged)
+        shrink(database)
 
 
 def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:

@@ -112,6 +112,10 @@ class Writer:
                 print(json.dumps(record | {"payload": payload}), file=file)
         return id
 
+    def record(self, kind, content, shared):
+        record = {"parentUuid": self.id(), "type": kind, "uuid": self.id(), **shared}
+        return record | {"message": {"role": kind, "content": content}}
+
     def log(self, projects, size, number, turn=None):
         id, when = self.id(), 1.7e9 + number * 3600
         path = projects / f"project-{number % 20}" / f"{id}.jsonl"
@@ -121,9 +125,7 @@ class Writer:
         with path.open("w") as file:
             while size > 0:
                 for kind, content in (turn or self.turn)():
-                    record = {"parentUuid": self.id(), "type": kind, "uuid": self.id(), **shared}
-                    record["message"] = {"role": kind, "content": content}
-                    size -= file.write(json.dumps(record) + "\n")
+                    size -= file.write(json.dumps(self.record(kind, content, shared)) + "\n")
         os.utime(path, (when, when))
         return id
 

@@ -15,6 +15,7 @@ from tests.deck.containers.conftest import Engine
 from tests.harness.agents import install_fake, start_agent, submit
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
+from tests.transcripts.files import on_disk
 
 OLD, NEW = "aaaa1111-old", "aaaa2222-new"
 
@@ -121,8 +122,8 @@ def test_forgetting_a_closed_session_leaves_none_of_its_output(termdeck, home, p
     assert here(termdeck, "forget", older_than=30)["transcripts"] == [OLD]
     assert "raw output of 1 closed session" in termdeck.run("transcript", "forget", "job").stdout
     assert ids(termdeck.call("transcript list")) == [NEW]
-    files = [*folder.iterdir(), *paths.data.glob("transcripts.db*")]
-    assert not [path for path in files if b"swordfish" in path.read_bytes()]
+    assert not [path for path in folder.iterdir() if b"swordfish" in path.read_bytes()]
+    assert b"swordfish" not in on_disk(paths)
 
     (termdeck.folder / "words").write_text("afresh")
     termdeck.call("resume", session=session)

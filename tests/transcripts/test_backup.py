@@ -11,6 +11,7 @@ from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import AgentLog, Scope
 from tests.agents.logs.homes import assistant, call, outline, stored, user
 from tests.deck.offline import run_here
+from tests.transcripts.files import on_disk
 
 SECRET = "xylophonequartz"
 
@@ -54,6 +55,7 @@ def test_a_new_database_gets_back_expired_conversations_but_no_forgotten_one(hom
         assert transcripts.conversation("secret") is None
     files = [file for file in paths.data.rglob("*") if file.is_file()]
     assert [file for file in files if SECRET[3:].encode() in file.read_bytes()] == []
+    assert SECRET[3:].encode() not in on_disk(paths)
 
 
 def test_the_backup_follows_a_conversation_as_it_grows(home, paths, expired):

@@ -3,17 +3,14 @@ import time
 import pytest
 
 from termdeck.config.sections.transcripts import TranscriptSettings
-from termdeck.store import transcript_forgetting
+from termdeck.store.transcript_entries import StoredEntries
 from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.origins import Origins
 from termdeck.transcripts.sources import AgentLog, Scope
 from tests.agents.logs.homes import assistant, call, outline, stored, user
+from tests.transcripts.files import on_disk
 
 SECRET = "xylophonequartz"
-
-
-def on_disk(paths):
-    return b"".join(path.read_bytes() for path in paths.data.glob("transcripts.db*"))
 
 
 @pytest.fixture
@@ -50,7 +47,7 @@ def test_what_is_said_afterwards_is_indexed(home, paths, transcripts, secret):
 
 
 def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, secret, mocker):
-    mocker.patch.object(transcript_forgetting, "remove_entry", side_effect=KeyboardInterrupt)
+    mocker.patch.object(StoredEntries, "remove", side_effect=KeyboardInterrupt)
     with pytest.raises(KeyboardInterrupt):
         transcripts.forget("secret")
     assert transcripts.search(SECRET) == []

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from termdeck.core.conversation import Details, Entry, EntryKind
 from termdeck.core.errors import UsageError
 from termdeck.store import transcript_search
-from termdeck.store.transcript_reads import rows
-from termdeck.store.transcript_schema import CONVERSATIONS_PER_SHARD
+from termdeck.store.transcript_schema import rows
+from termdeck.store.transcript_shards import CONVERSATIONS_PER_SHARD
 from termdeck.store.transcript_writes import Addition, add
 from termdeck.transcripts.index import Filter
 from termdeck.transcripts.sources import Scope
@@ -132,7 +132,7 @@ def test_a_first_scan_leaves_each_shard_in_one_piece(home, transcripts):
     for number in range(CONVERSATIONS_PER_SHARD):
         home.say(f"c{number}", user("word"))
     transcripts.scan(Scope())
-    assert rows(transcripts._database, "SELECT count(DISTINCT segid) FROM words_0_idx") == [(1,)]
+    assert rows(transcripts._database, "SELECT count(DISTINCT segid) FROM terms_0_idx") == [(1,)]
     assert len(transcripts.search("word", limit=999)) == CONVERSATIONS_PER_SHARD
 
 

@@ -4,17 +4,11 @@ import random
 import sqlite3
 from contextlib import closing
 
-import pytest
-
-from termdeck.core.conversation import Entry, EntryKind
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.protocol import OUTPUT
-from termdeck.store import transcript_schema
-from termdeck.store.database import open_database
-from termdeck.store.transcript_words import indexed_text
-from termdeck.transcripts.index import Transcripts
+from termdeck.store.transcript_schema import rows
 from termdeck.transcripts.sources import Scope, SessionOutput
-from tests.agents.logs.homes import assistant, stored, user
+from tests.agents.logs.homes import assistant, call, result, stored, user
 
 CAP = 1 << 20
 
@@ -74,44 +68,35 @@ def test_a_lowered_cap_holds_after_the_daily_tidying(paths, transcripts):
     assert size(paths) <= CAP
 
 
-@pytest.fixture
-def unpacked_text(paths):
-    """A database in the format of 0.1.0, with one long reply."""
-    text = "a_long(reply) that repeats itself\n" * 30000
-    with closing(open_database(paths.transcript_database, transcript_schema.MIGRATIONS[:1])) as old:
-        old.execute_sql("PRAGMA auto_vacuum = none")
-        old.execute_sql("VACUUM")
-        old.execute_sql(
-            "INSERT INTO conversation (number, id, agent, plain, stop) VALUES (1, 'old', 'x', 0, 1)"
-        )
-        old.execute_sql(
-            "INSERT INTO entry VALUES (1 << 32, 1, 0, 1, 'k', 'assistant', '', '', '', ?, '', '')",
-            (text,),
-        )
-        transcript_schema.create_shard(old, 1)
-        old.execute_sql(
-            "INSERT INTO words_0 (rowid, text) VALUES (1 << 32, ?)",
-            (indexed_text(Entry("k", EntryKind.ASSISTANT, text)),),
-        )
-    return text
+def test_short_texts_that_repeat_each_other_are_packed_together(home, paths, transcripts):
+    passage = "\n".join(noise("passage", 15))
+    home.say("talk", *(assistant(f"{number} {passage}") for number in range(500)))
+    transcripts.scan(Scope())
+    [(packed,)] = rows(transcripts._database, "SELECT total(length(texts)) FROM block")
+    assert packed < 500 * len(passage) / 20
 
 
-def test_what_an_earlier_release_stored_is_packed_and_still_found(paths, unpacked_text):
-    before = size(paths)
-    with closing(Transcripts(paths)) as transcripts:
-        transcripts.tidy(100 * CAP)
-        assert size(paths) < before / 3
-        assert stored(transcripts, "old")[0].text == unpacked_text
-        assert [hit.conversation.id for hit in transcripts.search("a_long(reply)")] == ["old"]
-        assert transcripts.search("a.long(reply)") == []
+def test_turn_after_turn_takes_no_more_room_than_one_reading(home, paths, transcripts):
+    def stored_sizes():
+        sql = """SELECT count(*), total(length(texts)), (SELECT count(DISTINCT segid)
+            FROM terms_0_idx) FROM block"""
+        return rows(transcripts._database, sql)[0]
+
+    for number in range(60):
+        home.say("talk", call(f"t{number}", command="make"))
+        transcripts.scan(Scope())
+        home.say("talk", result(f"t{number}", "\n".join(noise(number, 50))))
+        transcripts.scan(Scope())
+    blocks, packed, pieces = stored_sizes()
+    assert blocks == 3 and packed < 80_000 and pieces <= 9
+    transcripts.tidy(100 * CAP)
+    assert stored_sizes() == (blocks, packed, 1)
 
 
-def test_forgetting_gives_the_space_back(paths, unpacked_text):
-    with closing(Transcripts(paths)) as transcripts:
-        transcripts.forget("old")
-        empty = size(paths)
-        assert empty < len(unpacked_text) / 10
-        printed(paths, transcripts, "build", noise("build", 5000))
-        assert size(paths) > 3 * empty
-        transcripts.forget("build")
-        assert sum(file.stat().st_size for file in paths.data.glob("transcripts.db*")) < 2 * empty
+def test_forgetting_gives_the_space_back(paths, transcripts):
+    printed(paths, transcripts, "first", ["a line"])
+    empty = size(paths)
+    printed(paths, transcripts, "build", noise("build", 5000))
+    assert size(paths) > 3 * empty
+    transcripts.forget("build")
+    assert sum(file.stat().st_size for file in paths.data.glob("transcripts.db*")) < 2 * empty

@@ -9,6 +9,7 @@ from termdeck.core.conversation import END, START
 from termdeck.transcripts.export import as_json, as_markdown
 from termdeck.transcripts.sources import Scope
 from tests.agents.logs.homes import assistant, call, result, times, tree_outline, user
+from tests.transcripts.files import on_disk
 
 
 def indexed(home, transcripts, recording):
@@ -191,5 +192,4 @@ def test_forgetting_takes_subagents_for_good(paths, home, transcripts, nested):
         "pending: New",
         "  assistant: new work",
     ]
-    files = paths.data.glob("transcripts.db*")
-    assert not any(b"xylophonequartz" in file.read_bytes() for file in files)
+    assert b"xylophonequartz" not in on_disk(paths)

@@ -1,14 +1,10 @@
 """Read a log that its agent has compressed with Zstandard."""
 
 import io
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from termdeck.core.zstandard import zstd
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

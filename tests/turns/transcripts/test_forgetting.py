@@ -10,6 +10,7 @@ import pytest
 from tests.harness.agents import REAL_AGENTS, await_request, install_fake, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask
+from tests.transcripts.files import unpacked_bytes
 
 WORD = "xylophonequartz"
 REAL = [pytest.mark.agents]
@@ -17,6 +18,8 @@ REAL = [pytest.mark.agents]
 
 def files_with(termdeck, word):
     def content(file):
+        if file.name.startswith("transcripts.db"):
+            return unpacked_bytes(file)
         return gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
 
     files = [*termdeck.paths.data.rglob("*"), *termdeck.paths.state.rglob("*")]
