@@ -1,5 +1,7 @@
 """The `termdeck` command. Attaching and plain commands must be instant, so they go round click."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,6 +15,7 @@ _COMPLETING = "_TERMDECK_COMPLETE"
 
 def main() -> int:
     words = tuple(sys.argv[1:])
+    atexit.register(gc.freeze)  # Or Python searches every object for garbage as it exits.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # An ASCII locale cannot show every name.
             stream.reconfigure(errors="replace")

@@ -1,5 +1,7 @@
 """The client's terminal: make it raw, and give it back as it was."""
 
+from __future__ import annotations
+
 import os
 import select
 import signal
@@ -7,9 +9,12 @@ import termios
 import time
 import tty
 from contextlib import suppress
-from typing import Any, Self
 
 from termdeck.core.terminal_reset import LEAVE
+
+TYPE_CHECKING = False  # Importing `typing` would take 0.5 MB of this small process.
+if TYPE_CHECKING:
+    from typing import Any, Self
 
 _WATCHED = (
     signal.SIGWINCH,

@@ -1,9 +1,11 @@
-"""Import only what is used of a library whose `__init__.py` imports all of it."""
+"""Import only what is used of a library that would import much more."""
 
 import importlib
 import importlib.util
 import re
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
@@ -14,33 +16,34 @@ if TYPE_CHECKING:
 _FROM_IMPORT = r"(?m)^from ([\w.]+) import (?:\(([^)]*)\)|(.*))"
 
 
-def make_lean(name: str) -> None:
+def make_lean(name: str, homes: Mapping[str, str] | None = None) -> None:
     """Put the package in place without running its `__init__.py`, which only gathers names.
 
-    Each name is then imported, at its first use, from where that file would take it. A name
-    that is not found there makes the file run after all.
+    Each name is then imported, at its first use, from the module that `homes` gives, or else from
+    where that file would take it. A name that is not found there makes the file run after all.
     """
     if name in sys.modules or not (spec := importlib.util.find_spec(name)):
         return
-    homes = {
+    package = importlib.util.module_from_spec(spec)
+    vars(package)["__getattr__"] = partial(_find, package, homes or _homes_in(package))
+    sys.modules[name] = package
+
+
+def _homes_in(package: ModuleType) -> dict[str, str]:
+    source = cast("InspectLoader", package.__loader__).get_source(package.__name__)
+    return {
         word.strip(): home
-        for home, several, few in re.findall(
-            _FROM_IMPORT, cast("InspectLoader", spec.loader).get_source(name) or ""
-        )
+        for home, several, few in re.findall(_FROM_IMPORT, source or "")
         for word in (several or few).split(",")
-        if home not in (".", name)
+        if home not in (".", package.__name__)
     }
-    package = sys.modules[name] = importlib.util.module_from_spec(spec)
-    vars(package)["__getattr__"] = partial(_find, package, homes)
 
 
-def _find(package: ModuleType, homes: dict[str, str], word: str) -> object:
-    name = package.__name__
-    if word in homes:
-        setattr(package, word, getattr(importlib.import_module(homes[word], name), word))
-    elif importlib.util.find_spec(f"{name}.{word}"):
-        setattr(package, word, importlib.import_module(f"{name}.{word}"))
-    else:
-        del vars(package)["__getattr__"]
-        cast("InspectLoader", package.__loader__).exec_module(package)
+def _find(package: ModuleType, homes: Mapping[str, str], word: str) -> object:
+    with suppress(ImportError, AttributeError):
+        module = importlib.import_module(homes.get(word, f".{word}"), package.__name__)
+        found = vars(package)[word] = getattr(module, word) if word in homes else module
+        return found
+    vars(package).pop("__getattr__", None)
+    cast("InspectLoader", package.__loader__).exec_module(package)
     return getattr(package, word)

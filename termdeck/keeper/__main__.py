@@ -1,14 +1,17 @@
-"""Run the keeper. Everything it will ever need is imported by now, so an upgrade cannot hurt it."""
+"""Run the keeper. It imports all that it will ever need at once, so an upgrade cannot hurt it."""
 
 import signal
 
 from termdeck.core.daemon import leave_caller
+from termdeck.core.lean_shutil import import_lean_shutil
 from termdeck.core.locks import take_lock
 from termdeck.core.paths import Paths
-from termdeck.keeper.keeper import Keeper
 
 
 def main() -> None:
+    import_lean_shutil()
+    from termdeck.keeper.keeper import Keeper
+
     leave_caller()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     paths = Paths()

@@ -8,7 +8,6 @@ import struct
 import time
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from termdeck.core import wire
 from termdeck.core.locks import MEND_SIGNAL, claim
@@ -22,10 +21,14 @@ from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
 from termdeck.keeper.revival import Revival
 
+TYPE_CHECKING = False  # Importing `typing` would take 0.5 MB of this small process.
+if TYPE_CHECKING:
+    from typing import Any
+
 _LINGER_SECONDS = 10
 """How long a keeper with nothing to keep waits for a server."""
 
-Fields = dict[str, Any]
+Fields = dict[str, "Any"]
 
 
 class Keeper:

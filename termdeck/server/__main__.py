@@ -9,6 +9,7 @@ from termdeck.core.control import ALREADY_RUNNING, REFUSAL_MARK
 from termdeck.core.daemon import leave_caller, python_module
 from termdeck.core.errors import TermdeckError
 from termdeck.core.http_flag import HttpFlag, write_http_flag
+from termdeck.core.lean_shutil import import_lean_shutil
 from termdeck.core.locks import claim, take_lock
 from termdeck.core.paths import Paths
 from termdeck.keeper.starter import start_keeper
@@ -33,8 +34,9 @@ def main() -> int:
     if flag:
         write_http_flag(paths, flag)
     keeper = start_keeper(paths)
-    gc.disable()  # Imports make no garbage; `serve` turns it on again.
+    gc.disable()  # Imports make no garbage; `running` turns it on again.
     try:
+        import_lean_shutil()
         from termdeck.server.serve import serve
 
         restart = serve(paths, lock, keeper)

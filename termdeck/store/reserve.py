@@ -8,6 +8,8 @@ _TO_OPEN = 256 << 10
 """Even reading needs a little room, and with no server nobody could reach the panes."""
 _TO_SAVE = 2 << 20
 """For the changes that a stopping server still holds."""
+_PIECE = 64 << 10
+"""After one large block, malloc would keep megabytes of free memory for good."""
 
 
 def keep_reserve(database: Path) -> None:
@@ -17,7 +19,8 @@ def keep_reserve(database: Path) -> None:
         if (missing := _TO_OPEN + _TO_SAVE - reserve.stat().st_size) > 0:
             with reserve.open("ab") as file:
                 # A file system that compresses would keep no room for bytes that repeat.
-                file.write(os.urandom(missing))
+                for done in range(0, missing, _PIECE):
+                    file.write(os.urandom(min(_PIECE, missing - done)))
 
 
 def make_room_to_save(database: Path) -> None:

@@ -21,3 +21,9 @@ The user's keys go the other way:
 `state` and `snapshot` save a terminal across a restart of the server. `repaint` brings another
 terminal to the same state. `outer` holds what termdeck itself says to the user's terminal.
 """
+
+from termdeck.core.lean_packages import make_lean
+
+# Where wcwidth has its C extension, its tables in Python are 2 MB that nothing here reads.
+_MEASURES = "wcwidth wcswidth width iter_graphemes iter_graphemes_reverse grapheme_boundary_before"
+make_lean("wcwidth", dict.fromkeys(_MEASURES.split(), "._wcwidth_c"))

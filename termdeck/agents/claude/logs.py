@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.claude.log_records import ClaudeParser, ModelCallParser
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder, newest
 from termdeck.agents.logs.fields import count, parse_object, string
@@ -48,6 +47,8 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
         return newest(map(_conversation_log, paths), conversation)
 
     def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:
+        from termdeck.agents.claude.log_records import ClaudeParser, ModelCallParser
+
         start = jsonl.resumed(log.path, cursor)
         if log.conversation == _MODEL_CALLS:
             return jsonl.batches(log.path, ModelCallParser(start))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.codex import rollout_files
-from termdeck.agents.codex.log_records import CodexParser
 from termdeck.agents.codex.rollout_files import Rollouts
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
@@ -58,6 +57,8 @@ class CodexLogs(ThreadedLogs, MovableLogs):
         )
 
     def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:
+        from termdeck.agents.codex.log_records import CodexParser
+
         files = [*log.earlier, log.path]
         at, start = _resumed(files, cursor)
         parser = CodexParser(start)
@@ -133,6 +134,8 @@ def _resumed(files: list[Path], stored: str) -> tuple[int, jsonl.LogCursor]:
 
 def _inherited(path: Path, cursor: jsonl.LogCursor) -> Iterator[list[Entry]]:
     """A fork's log holds no history. That is in its ancestors' logs, each up to an ordinal."""
+    from termdeck.agents.codex.log_records import CodexParser
+
     stretches: list[tuple[Path, int]] = []
     for rollout, file, end in rollout_files.history(path):
         if file is None:

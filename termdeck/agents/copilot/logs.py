@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.copilot.log_records import CopilotParser
-from termdeck.agents.copilot.requests import waiting_requests
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, Summary, agent_folder
 from termdeck.agents.logs.fields import Json, mapping, parse_object, string
@@ -38,6 +36,8 @@ class CopilotLogs(MovableLogs):
         return _log_in(_sessions(env) / conversation) if is_plain else None
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
+        from termdeck.agents.copilot.log_records import CopilotParser
+
         start = jsonl.resumed(log.path, cursor)
         former = jsonl.LogCursor.loads(cursor).prompts if cursor and not start.offset else ()
         parser = CopilotParser(start, log, former)
@@ -51,6 +51,8 @@ class CopilotLogs(MovableLogs):
         return _home(env)
 
     def waiting_requests(self, conversation: str, env: Env, summary: Summary) -> list[Request]:
+        from termdeck.agents.copilot.requests import waiting_requests
+
         log = self.locate(conversation, env)
         return waiting_requests(log.path, summary) if log else []
 

@@ -1,6 +1,7 @@
 """Every log format, under the name of the agent in whose folder it lies.
 
 This imports all the readers, so code that runs at start-up imports it only when it is first needed.
+Each server lists every agent's logs, so a reader imports a large parser only to parse.
 """
 
 from collections.abc import Mapping

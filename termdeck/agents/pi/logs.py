@@ -11,9 +11,7 @@ from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log
 from termdeck.agents.logs.fields import parse_object, string
 from termdeck.agents.logs.moving import MovableLogs
-from termdeck.agents.pi.channel import conversations_folder
 from termdeck.agents.pi.home import HOME_VARIABLE, SESSIONS_VARIABLE, agent_home, chosen_sessions
-from termdeck.agents.pi.log_records import PiParser
 from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
 
@@ -35,12 +33,16 @@ class PiLogs(MovableLogs):
         return [log for log in logs if log]
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
+        from termdeck.agents.pi.log_records import PiParser
+
         yield from jsonl.batches(log.path, PiParser(jsonl.resumed(log.path, cursor), log.path))
 
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log.path)
 
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
+        from termdeck.agents.pi.channel import conversations_folder
+
         path = conversations_folder() / str(pid)
         with suppress(OSError):
             # An older file is from an earlier process with the same pid.

@@ -13,7 +13,6 @@ from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder
 from termdeck.agents.logs.fields import Json, count, number, parse_object, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
-from termdeck.agents.qwen.log_records import QwenParser
 from termdeck.agents.request import subagent_name
 from termdeck.core.errors import TermdeckError
 
@@ -42,6 +41,8 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         return newest(map(_conversation_log, paths), conversation)
 
     def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:
+        from termdeck.agents.qwen.log_records import QwenParser
+
         return jsonl.batches(log.path, QwenParser(jsonl.resumed(log.path, cursor), is_subagent))
 
     def origin(self, subagent: Log) -> SubagentOrigin:
