@@ -16,7 +16,7 @@ from termdeck.core.sockets import is_same_user, listen
 from termdeck.keeper import protocol
 from termdeck.keeper.descriptors import DescriptorLimit
 from termdeck.keeper.log_writer import LogWriter
-from termdeck.keeper.outflow import Outflow, print_fault
+from termdeck.keeper.outflow import Outflow
 from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
 from termdeck.keeper.revival import Revival
@@ -67,20 +67,12 @@ class Keeper:
                     return
                 self._revival.start_server()
                 continue
-            self._turn(due and due - time.monotonic())
-
-    def _turn(self, timeout: float | None) -> None:
-        poller = self._poller
-        for key, events in poller.wait(timeout):
-            if key.fd in poller.watched:
-                try:
-                    key.data(events)
-                except Exception:
-                    print_fault()
-        if not (poller.resting and self._running):
-            poller.rest(self._outflow.pass_on_all())
-        if self._unsent:
-            self._flush()
+            while self._poller.serve(due and due - time.monotonic()) and self._running:
+                if self._unsent:
+                    self._flush()
+            self._poller.rest(self._outflow.pass_on_all())
+            if self._unsent:
+                self._flush()
 
     def _signalled(self, wake_reader: int, _events: int) -> None:
         numbers = os.read(wake_reader, 4096)

@@ -1,15 +1,13 @@
 """Take programs' output from their ptys to their logs, and on to the server."""
 
-import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from termdeck.core import wire
 from termdeck.keeper import protocol
-from termdeck.keeper.pacing import BATCH, STREAM_SECONDS, TRICKLE_SECONDS
-from termdeck.keeper.polling import READ, WRITE, Poller
+from termdeck.keeper.pacing import BATCH, rest_after
+from termdeck.keeper.polling import READ, WRITE, Poller, print_fault
 from termdeck.keeper.program import Program
 
 _FINAL_READS = 256
@@ -52,16 +50,13 @@ class Outflow:
         if not self._gathering:
             return None
         programs, self._gathering = self._gathering, {}
-        now, rest = time.monotonic(), TRICKLE_SECONDS
         for program in programs:
             try:
                 self._pass_on(program)
                 self.watch(program)
             except Exception:
                 print_fault()
-            if now < program.pace.lively_until:
-                rest = STREAM_SECONDS
-        return rest
+        return rest_after([program.pace for program in programs])
 
     def _serve(self, program: Program, events: int) -> None:
         if program.exit_code is not None:
@@ -92,9 +87,3 @@ class Outflow:
             self._send(wire.frame(kind, position + payload))
         if log.failure and not failed_before:
             self._send(wire.message(event="log-failed", handle=program.handle, reason=log.failure))
-
-
-def print_fault() -> None:
-    """Whatever went wrong, the other programs live on."""
-    with suppress(OSError):
-        sys.excepthook(*sys.exc_info())  # As `traceback`, but smaller.

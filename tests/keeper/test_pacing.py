@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from termdeck.core import wire
-from termdeck.keeper import pacing, protocol
+from termdeck.keeper import outflow, pacing, polling, protocol
 from termdeck.keeper.log_reader import read_log
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.outflow import Outflow
@@ -33,7 +33,6 @@ class Resting:
         self.poller, frames = Poller(), wire.FrameReader()
         self.outflow = Outflow(self.poller, lambda data: self.sent.extend(frames.feed(data)))
         self.outflow.has_server = True
-        program.pace.lively_until = time.monotonic() + 3600
         self.outflow.watch(program)
         self.poller.rest(PATIENCE)
 
@@ -42,9 +41,7 @@ class Resting:
         os.write(self.tty, data)
         total = len(self.output) + len(self.program.gathered) + len(data)
         while len(self.output) + len(self.program.gathered) < total:
-            for key, events in self.poller.wait(None):
-                key.data(events)
-            assert self.poller.resting, "the program had to wait for the end of the rest"
+            assert self.poller.serve(None), "the program had to wait for the end of the rest"
         return self.output
 
     @property
@@ -56,14 +53,17 @@ class Resting:
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=time.monotonic())
-    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    for module in (pacing, outflow):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
 
-@pytest.fixture
-def resting(tmp_path, clock):
+@pytest.fixture(params=[polling.Epoll, polling.PortableEpoll])
+def resting(tmp_path, clock, request, monkeypatch):
+    monkeypatch.setattr(polling, "Epoll", request.param)
     resting = Resting(tmp_path)
     clock.now += 3600
+    resting.program.pace.is_awaited(b"x" * 2000)
     yield resting
     resting.program.log.close()
     os.close(resting.tty)
@@ -73,7 +73,7 @@ def resting(tmp_path, clock):
 def test_a_stream_is_read_at_once_and_passed_on_as_one_record(resting):
     for _ in range(20):  # Far more than a pty holds.
         assert resting.prints(b"x" * 3000) == b""
-    assert resting.outflow.pass_on_all() == pacing.STREAM_SECONDS
+    assert resting.outflow.pass_on_all() == pacing.SHORT_REST_SECONDS
     assert [record.payload for record in read_log(resting.folder)] == [b"x" * 60_000]
     assert resting.output == b"x" * 60_000
     assert resting.outflow.pass_on_all() is None
@@ -123,3 +123,20 @@ def test_only_a_program_that_trickles_is_left_unread(clock):
         clock.now += 10
         pace.is_awaited(b"x" * size)
         assert (pace.can_wait(clock.now), pace.can_wait(clock.now + 60)) == (then, later)
+
+
+def test_a_trickle_is_read_at_the_end_of_a_rest_or_at_once_after_a_silence(resting, clock):
+    clock.now += 10
+    resting.outflow.watch(resting.program)
+    for rest, data in [(0.001, b"spin"), (None, b"ner")]:
+        resting.poller.rest(rest)
+        os.write(resting.tty, data)
+        select.select([resting.program.fd], [], [], PATIENCE)
+        while resting.poller.serve(PATIENCE):
+            assert not resting.program.gathered
+        assert resting.program.gathered == data
+        assert resting.outflow.pass_on_all() == pacing.REST_SECONDS
+
+
+def test_many_streams_share_the_slower_pace(clock):
+    assert pacing.rest_after([pacing.Pace()] * 3) == pacing.REST_SECONDS
