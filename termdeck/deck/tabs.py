@@ -87,7 +87,10 @@ class Tabs:
         return self._tabs.index(tab) + 1
 
     def holding(self, pane: str | None) -> Tab | None:
-        return next((tab for tab in self._tabs if pane in tab.panes), None)
+        for tab in self._tabs:  # Each key comes here several times, so no list is made.
+            if pane == tab.root if isinstance(tab.root, str) else pane in tab.root.panes:
+                return tab
+        return None
 
     # --- Projects ---
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 
 from termdeck.config.settings import Settings
 from termdeck.core.paths import Paths
@@ -38,6 +39,8 @@ async def run(
     upgrade.guard_imports()
     gc.freeze()
     gc.enable()
+    # A key would otherwise wait 5 ms for a busy thread, after each system call on its way.
+    sys.setswitchinterval(0.0005)
 
     await deck.events.until(lambda: asked, StopAsked)
     await control.close(min(asked, key=lambda stop: stop.restart))

@@ -132,8 +132,10 @@ def changed_cells(old: Row, new: Row, start: int, end: int) -> tuple[int, int]:
     first = max(first, start)
     if first < length and (" " in styles[first] or " " in styles[min(last, length) - 1]):
         return start, end  # To a terminal, a link that is painted in pieces is several links.
-    if not new.text.isascii() and _NOT_NARROW.search("".join(cells[first:last])):
-        last = _past_spills(cells, first, last)
+    if not new.text.isascii():
+        part = cells[first:last]
+        has_cluster = len("".join(part)) + part.count("") > len(part)
+        last = _past_spills(cells, first if has_cluster else last - 1, last)
     return first, min(last, end)
 
 

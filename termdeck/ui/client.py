@@ -95,7 +95,8 @@ class Client:
     @property
     def session(self) -> Session | None:
         """The one in the focused pane."""
-        return self.deck.sessions.everywhere.get(self.deck.tabs.focused(self.viewpoint) or "")
+        sessions, pane = self.deck.sessions, self.deck.tabs.focused(self.viewpoint) or ""
+        return sessions.open.get(pane) or sessions.remote.get(pane)  # A ChainMap is slow.
 
     @property
     def popup(self) -> Popup | None:

@@ -37,7 +37,7 @@ class Suspensions:
         return watch.program.is_shell if watch else session.is_shell
 
     def _typed(self, typed: Typed) -> None:
-        if _KEY in keys_in(typed.data):
+        if not typed.data.isalnum() and _KEY in keys_in(typed.data):
             if earlier := self._revivals.get(typed.session.id):
                 earlier.cancel()
             self._revivals[typed.session.id] = self._deck.events.spawn(self._revive(typed.session))
