@@ -14,7 +14,8 @@ from tests.harness.product import PROGRAM
 from tests.harness.waiting import PATIENCE
 
 
-def test_a_link_that_waits_its_turn_is_checked_as_soon_as_it_is_used(paths, tmp_path, monkeypatch):
+def test_a_link_that_waits_its_turn_is_checked_when_it_is_used(termdeck, tmp_path, monkeypatch):
+    paths = termdeck.paths
     monkeypatch.setattr(links, "PING_SECONDS", 0.1)
     monkeypatch.setattr(links, "_LONGEST_PING_SECONDS", 10 * PATIENCE)
     lab = OtherMachine("lab", tmp_path / "lab")
