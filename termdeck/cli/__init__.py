@@ -2,9 +2,10 @@
 
 Start-up time comes first here, so most imports are inside the function that needs them.
 
-`entry.main` has two paths. Plain `termdeck` goes straight to `attach`, which lends the terminal to
-the server, and never imports the argument parser. Anything else goes to `parser`, which builds a
-click command from the one declaration in `commands/declared/` that was asked for.
+`entry.main` has three paths. Plain `termdeck` goes straight to `attach`, which lends the terminal
+to the server. A correct command line is read by `plain_words`, from the command's declaration in
+`commands/declared/`. Help, mistakes, `--on` and `--set` go to `parser`, which builds a click
+command from the same declaration. The last two meet in `invoking`.
 
 `call.CommandCall` then runs that command: in the server, which it starts if need be, or in this
 process if the command needs none. The result is printed as a table, as text or as JSON. A command

@@ -1,7 +1,6 @@
 """Call a function in a process of low priority. In a thread, its work would slow every key."""
 
 import os
-import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ _NICENESS = 10
 async def run_in_child(call: Callable[[], T]) -> T:
     """Returns or raises what `call` does. The call and its result are pickled."""
     import asyncio
+    import pickle
 
     child = await asyncio.create_subprocess_exec(
         *python_module(__name__),
@@ -38,6 +38,8 @@ async def run_in_child(call: Callable[[], T]) -> T:
 
 
 def main() -> None:
+    import pickle
+
     os.nice(_NICENESS)
     outcome: tuple[object, Exception | None]
     try:

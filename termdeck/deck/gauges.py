@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass  # noqa: TID251 (ours has no `order`)
 
 from termdeck.core.gauges import UsageWindow, latest_windows
 from termdeck.deck.deck import Deck

@@ -11,6 +11,7 @@ from dataclasses import field
 from functools import partial
 from typing import TYPE_CHECKING
 
+from termdeck.core.child_process import run_in_child
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
@@ -68,8 +69,6 @@ async def read_summary(
     summary, long = await asyncio.to_thread(_read, log_format, conversation, env, previous)
     if long:
         with suppress(TermdeckError, OSError):
-            from termdeck.core.child_process import run_in_child
-
             return await run_in_child(partial(_read_whole, log_format, conversation, dict(env)))
     return summary
 

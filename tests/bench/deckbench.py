@@ -13,12 +13,18 @@ import time
 from functools import partial
 from pathlib import Path
 
+from termdeck.commands.declared.sessions import STATES
+from termdeck.core.daemon import python_module
 from tests.bench import muxbench as mux
 from tests.bench.muxbench import DONE, MB, READY, Layout
 
 PROGRAM = str(Path(sys.executable).with_name("termdeck"))
 WAIT = f"printf {READY}; read line"
 FINISH = f"printf '\\n{DONE}'; read line"
+TARGETS = {
+    f"{name}_x_python": 3.5
+    for name in ("attach", "ls", "send", "capture", "wait", "status", "hook")
+}
 
 
 def timed(work):
@@ -27,23 +33,57 @@ def timed(work):
     return time.monotonic() - began
 
 
+def until_painted(trial, marker):
+    began = time.monotonic()
+    terminal = mux.Terminal([PROGRAM], trial.mux.env, trial.mux.home, trial.mux.deadline)
+    seconds = terminal.wait_for(marker) - began
+    terminal.close()
+    return seconds
+
+
+def to_bare_python(trial, measures, rounds):
+    """Each measure returns its seconds. They take turns with `python -c pass`."""
+    measures = {"python": partial(run, trial, sys.executable, "-c", "pass"), **measures}
+    times = [[measure() for measure in measures.values()] for _ in range(rounds)]
+    bare, *medians = map(statistics.median, zip(*times, strict=True))
+    names = [f"{name}_x_python" for name in list(measures)[1:]]
+    return {name: one / bare for name, one in zip(names, medians, strict=True)}
+
+
+def run(trial, *words, env=None):
+    env = trial.mux.env | (env or {})
+    return timed(lambda: subprocess.run(words, env=env, check=True, input=b"", capture_output=True))
+
+
 def clients(trial, _options):
-    """Against a bare `python -c pass`."""
-    command = trial.mux.prepare(Layout([trial.prompt()]))
+    """The commands that agents and hooks call all day."""
+    session = trial.mux.call("new", "--", *trial.prompt())
+    command = partial(partial, run, trial, PROGRAM)
+    states = (word for state in STATES for word in ("--state", state))
+    hook = python_module("termdeck.cli.hook")
+    measures = {
+        "attach": partial(until_painted, trial, READY),
+        "ls": command("ls"),
+        "send": command("send", session, "x"),
+        "capture": command("capture", session),
+        "wait": command("wait", session, *states),
+        "status": command("server", "status"),
+        "hook": partial(run, trial, *hook, env={"TERMDECK_SESSION": session}),
+    }
+    return to_bare_python(trial, measures, rounds=15)
 
-    def run(*words):
-        subprocess.run(words, env=trial.mux.env, check=True, stdout=subprocess.DEVNULL)
 
-    times = {"python": [], "attach": [], "ls": []}
-    for _ in range(15):
-        began = time.monotonic()
-        terminal = mux.Terminal(command, trial.mux.env, trial.mux.home, trial.mux.deadline)
-        times["attach"].append(terminal.wait_for(READY) - began)
-        terminal.close()
-        times["python"].append(timed(lambda: run(sys.executable, "-c", "pass")))
-        times["ls"].append(timed(lambda: run(PROGRAM, "ls")))
-    bare = statistics.median(times.pop("python"))
-    return {f"{name}_x_python": statistics.median(one) / bare for name, one in times.items()}
+def starts(trial, _options):
+    """Plain `termdeck` with no server: with no session, and then with 20 that the keeper holds."""
+
+    def start(marker):
+        trial.mux.call("server", "stop")
+        return until_painted(trial, marker)
+
+    trial.mux.call("ls")
+    figures = to_bare_python(trial, {"empty": partial(start, "│")}, rounds=7)
+    trial.mux.prepare(Layout([trial.prompt()], [trial.prompt() for _ in range(19)]))
+    return figures | to_bare_python(trial, {"stored": partial(start, READY)}, rounds=7)
 
 
 def scrollback(trial, _options):
@@ -126,7 +166,9 @@ def hostile(name, trial, _options):
     return {"seconds": terminal.wait_for(DONE) - began, "rss_growth_mb": trial.rss_mb() - before}
 
 
-WORKLOADS = {one.__name__: one for one in (clients, scrollback, long_flood, interrupt, hidden)}
+WORKLOADS = {
+    one.__name__: one for one in (clients, starts, scrollback, long_flood, interrupt, hidden)
+}
 WORKLOADS |= {name: partial(hostile, name) for name in HOSTILE}
 
 
@@ -136,6 +178,7 @@ def main():
     parser.add_argument("--flood-mb", type=int, default=2000)
     options = parser.parse_args()
     mux.adopt_orphans()
+    missed = []
     for name in options.only or WORKLOADS:
         with tempfile.TemporaryDirectory(prefix="db", ignore_cleanup_errors=True) as home:
             trial = mux.Trial(mux.Termdeck(PROGRAM, Path(home), time.monotonic() + 900), False)
@@ -144,6 +187,9 @@ def main():
             finally:
                 trial.close()
         print(name, *(f"{key}={value:.2f}" for key, value in figures.items()), flush=True)
+        missed += [key for key, value in figures.items() if value > TARGETS.get(key, value)]
+    if missed:
+        sys.exit(f"over the target: {', '.join(missed)}")
 
 
 if __name__ == "__main__":

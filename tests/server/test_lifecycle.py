@@ -3,8 +3,6 @@ import shutil
 import socket
 import sqlite3
 import stat
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -131,9 +129,3 @@ def test_the_server_restarts_itself_when_its_files_change(termdeck, tmp_path):
     termdeck.run("server", "stop", "--kill", env=env)
     assert not is_running(pid)
     assert connect(termdeck.paths.server_socket) is None
-
-
-def test_the_client_imports_nothing_heavy():
-    code = "import sys, termdeck.cli.entry, termdeck.cli.attach; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"click", "asyncio", "urwid", "pyte", "peewee", "dataclasses"} & set(loaded)

@@ -1,4 +1,4 @@
-import secrets
+import os
 import sys
 import time
 
@@ -18,7 +18,7 @@ def prompt(call: CommandCall) -> None:
     """Ask again when the server dies meanwhile; `once` makes that the same prompt."""
     arguments = call.arguments
     read_text_argument(call)
-    arguments["once"] = arguments["once"] or secrets.token_hex(8)
+    arguments["once"] = arguments["once"] or os.urandom(8).hex()
     started, timeout = time.monotonic(), arguments["timeout"]
     for attempt in range(1, _ATTEMPTS + 1):
         try:

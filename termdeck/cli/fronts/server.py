@@ -5,10 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck import __version__
-from termdeck.cli import attach as attaching
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_notice
-from termdeck.core.address import Address
 from termdeck.core.control import NoServer, reach_server, working_folder
 from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError, Unresponsive, UsageError
@@ -21,10 +19,14 @@ _STOP_SECONDS = 30
 
 
 def attach(call: CommandCall) -> int:
+    from termdeck.cli import attach as attaching
+
     return attaching.attach(call.paths, call.arguments["read_only"])
 
 
 def server_start(call: CommandCall) -> None:
+    from termdeck.core.address import Address
+
     http, address = call.arguments["http"], call.arguments["address"] or ""
     if address and not http:
         raise UsageError("an address goes after --http; see `termdeck server start --help`")

@@ -10,7 +10,7 @@ from termdeck.ui.toolkit import urwid
 from termdeck.ui.widgets.steps import WHEEL_BUTTONS, WHEEL_LINES
 
 if TYPE_CHECKING:
-    from urwid.widget.listbox import VisibleInfo
+    from urwid.widget.listbox import VisibleInfo  # noqa: TID251
 
 Wheel = Callable[[int], object]
 """Takes -1 for a notch up, and 1 for a notch down."""
