@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from weakref import WeakKeyDictionary
 import psutil
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.process_tree import status_fields
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 
@@ -66,8 +68,10 @@ class ForegroundNames:
 
 def _runs(process: psutil.Process) -> bool:
     try:
+        if sys.platform == "linux":  # A key waits for this, and psutil takes four times as long.
+            return status_fields(process.pid)[0] not in b"TZX"
         return process.status() not in _GONE
-    except psutil.Error:
+    except (OSError, psutil.Error):
         return False
 
 

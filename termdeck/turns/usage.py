@@ -51,6 +51,9 @@ class Figures:
         return Spending(**{name: getattr(self, name) or 0 for name in _SPENDING}).cost_text
 
 
+_NO_FIGURES = Figures()
+
+
 class UsageMeter:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
@@ -76,16 +79,17 @@ class UsageMeter:
         if session_id in self.remote:
             return self.remote[session_id]
         reading = self._reader.of(session_id)
-        return replace(
-            _with_spending(self._load(session_id), reading.spent), context=reading.context
-        )
+        figures = _with_spending(self._load(session_id), reading.spent)
+        if reading.context == figures.context:  # A list asks for every session in every frame.
+            return figures
+        return replace(figures, context=reading.context)
 
     def total(self) -> Figures:
         spent = [found for one in self._deck.sessions if (found := self._reader.of(one.id).spent)]
         return _with_spending(self._load(_TOTAL), total_spending(spent) if spent else None)
 
     def _load(self, key: str) -> Figures:
-        return self._figures.get(key) or Figures()
+        return self._figures.get(key) or _NO_FIGURES
 
     async def refresh(self) -> None:
         """Bring every figure up to this moment."""

@@ -10,7 +10,7 @@ from termdeck.ui.toolkit import urwid
 
 
 class Stretch(NamedTuple):
-    """Part of a row. It is passed as the text's attribute, which urwid leaves untouched."""
+    """Part of a row. It is passed as the attribute of an empty text, which urwid leaves alone."""
 
     row: Row
     start: int
@@ -41,9 +41,7 @@ class RowsCanvas(urwid.Canvas):
     ) -> Iterator[list[tuple[Hashable, Literal["0", "U"] | None, bytes]]]:
         width = cols or self._columns - trim_left
         for row in self._rows[trim_top : trim_top + rows if rows else None]:
-            cells = row.cells[trim_left : trim_left + width]
-            text = "".join(cells) + " " * (width - len(cells))
-            yield [(Stretch(row, trim_left, width), None, text.encode(errors="replace"))]
+            yield [(Stretch(row, trim_left, width), None, b"")]
 
 
 def composed(

@@ -42,6 +42,9 @@ class MeterReading:
     context: ContextUse = field(default_factory=ContextUse)
 
 
+_NOTHING_READ = MeterReading()
+
+
 @dataclass
 class _Followed:
     reading: MeterReading = field(default_factory=MeterReading)
@@ -68,7 +71,7 @@ class MeterReader:
 
     def of(self, session_id: str) -> MeterReading:
         followed = self._followed.get(session_id)
-        return followed.reading if followed else MeterReading()
+        return followed.reading if followed else _NOTHING_READ
 
     async def refresh(self) -> None:
         """Bring every reading, and the ledger, up to this moment."""
