@@ -116,7 +116,7 @@ class FrameScheduler:
         if self._whole or (changed and not self._root.stands_still(self._screen.size)):
             self._draw_all(self._draw_whole)
         elif not changed:
-            self._draw_stale(stale, now)
+            self._draw_panes(stale)
         elif (wait := self._last_refresh + _REFRESH_SECONDS - now) > 0:
             self._draw_panes(self._root.bare)
             self._change_within(wait)
