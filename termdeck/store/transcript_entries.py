@@ -24,8 +24,10 @@ from termdeck.store.transcript_words import indexed_text
 
 DAMAGED = "(this text is damaged in termdeck's database)"
 _HEAD = "id, turn, time, rewound, key, kind, subagent, under, status, tool"
-_TEXTS = "old_subject, text, old_input, old_diff"
-_PLACE = "block, block_start, block_size"
+_STORED = f"{_HEAD}, old_subject, text, old_input, old_diff, block, block_start, block_size"
+_WITH_KEY = f"SELECT {_STORED} FROM entry WHERE conversation = ? AND key = ?"
+_INSERT = f"""INSERT INTO entry (conversation, {_STORED})
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, '', '', ?, ?, ?)"""
 _KIND = 5
 _BETWEEN = b"\xff"
 """It parts an entry's four texts, and is never a byte of UTF-8."""
@@ -57,26 +59,27 @@ class StoredEntries:
 
     def select(self, clauses: str, values: Sequence[object]) -> Iterator[Row]:
         """`clauses` follow `FROM entry`."""
-        sql = f"SELECT {_HEAD}, {_TEXTS}, {_PLACE} FROM entry {clauses}"
+        sql = f"SELECT {_STORED} FROM entry {clauses}"
         with closing(self._sql.execute(sql, values)) as found:
             yield from map(self._whole, found)
+
+    def with_key(self, key: str) -> Row | None:
+        stored = self._sql.execute(_WITH_KEY, (self._number, key)).fetchone()
+        return self._whole(stored) if stored else None
 
     def insert(self, row: Row) -> Entry:
         *head, subject, text, input, diff = row
         start = text[:PROMPT_START] if row[_KIND] == EntryKind.USER else ""
         texts = _BETWEEN.join(map(str.encode, (subject, text[len(start) :], input, diff)))
-        self._sql.execute(
-            f"""INSERT INTO entry (conversation, {_HEAD}, {_TEXTS}, {_PLACE})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, '', '', ?, ?, ?)""",
-            (self._number, *head, start, *self._blocks.add(texts.rstrip(_BETWEEN))),
-        )
+        place = self._blocks.add(texts.rstrip(_BETWEEN))
+        self._sql.execute(_INSERT, (self._number, *head, start, *place))
         entry = entry_from(row)
         if self._table:
             self._index(row[0], entry)
         return entry
 
     def remove(self, id: int) -> Row:
-        sql = f"SELECT {_HEAD}, {_TEXTS}, {_PLACE} FROM entry WHERE id = ?"
+        sql = f"SELECT {_STORED} FROM entry WHERE id = ?"
         stored = self._sql.execute(sql, (id,)).fetchone()
         row, place = self._whole(stored), TextPlace(*stored[-3:])
         self._sql.execute("DELETE FROM entry WHERE id = ?", (id,))

@@ -8,7 +8,7 @@ import json
 import re
 import string
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from termdeck.core.conversation import Entry
 from termdeck.core.dataclass import dataclass
@@ -27,15 +27,26 @@ _PLAIN_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 # SQLite and Python disagree on rare characters, so only sure separators may come before it.
 _LAST_WORD = re.compile(rf"[^\s\x00-/:-@\[-`{{-\x7f{_UNSPACED}]+\Z")
 # The rest of a word from each inner capital: `Error` in `ValueError` and in `HTTPError`.
-_HUMP = re.compile(
-    r"([A-Z])(?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))"
+# It is sought in a copy that has only each character's kind, since `re` finds one letter much
+# sooner than any of several.
+_KINDS = bytes.maketrans(
+    (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode(),
+    b"A" * 26 + b"a" * 26 + b"0" * 10,
 )
-_ASCII_SIGNS = [sign for sign in map(chr, range(128)) if not (sign.isalnum() or sign.isspace())]
-_SPACE = ord(" ")
-_ONLY_PUNCTUATION = bytes(n if chr(n) in string.punctuation else _SPACE for n in range(256))
+_HUMP = re.compile(rb"A(?:(?<=[a0]A)|(?<=AA)(?=a))(?=([Aa0]{1,30})(?![Aa0]))")
+_ONLY_PUNCTUATION = bytes(n if chr(n) in string.punctuation else ord(" ") for n in range(256))
 _OTHER_SIGN = re.compile(r"[^\w\s\x00-\x7f]")
 # The tokenizer takes private-use characters for letters, and no script has them.
 _PRIVATE = 0xF0000
+_SIGN_WORDS = {
+    chr(code): f"{chr(_PRIVATE)}{code:x}"
+    for code in range(128)
+    if not (chr(code).isalnum() or chr(code).isspace())
+}
+_PAIR_WORDS = {
+    (first, second): chr(_PRIVATE + (first << 7) + second)
+    for first, second in product(string.punctuation.encode(), repeat=2)
+}
 _TERM = re.compile(r'"(?P<phrase>[^"]+)(?:"(?!\S)|$)|(?P<word>\S+)')
 
 
@@ -55,20 +66,27 @@ def entry_text(entry: Entry) -> str:
 def indexed_text(entry: Entry) -> str:
     """Its text, then further words to find it by. No phrase runs from one of those into another."""
     text = entry_text(entry)
-    humps = set(map("".join, _HUMP.findall(text)))
-    further = f" {chr(_PRIVATE)} ".join(["", *sorted(humps), " ".join(_sign_words(text))])
+    further = f" {chr(_PRIVATE)} ".join(["", *sorted(_humps(text)), " ".join(_sign_words(text))])
     return _segmented(text) + further
+
+
+def _humps(text: str) -> set[str]:
+    kinds = text.encode("ascii", "replace").translate(_KINDS)
+    return {
+        text[found.start() : end]
+        for found in _HUMP.finditer(kinds)
+        if not text[(end := found.end(1)) : end + 1].isalnum()
+    }
 
 
 def _sign_words(text: str) -> list[str]:
     """A word for each sign, and each two that stand together, so `=>` is not sought everywhere."""
-    signs = {sign for sign in _ASCII_SIGNS if sign in text}
+    words = [word for sign, word in _SIGN_WORDS.items() if sign in text]
     if not text.isascii():
-        signs.update(sign.lower()[0] for sign in set(_OTHER_SIGN.findall(text)))
+        signs = {sign.lower()[0] for sign in set(_OTHER_SIGN.findall(text))}
+        words += (f"{chr(_PRIVATE)}{ord(sign):x}" for sign in signs)
     runs = set(text.encode().translate(_ONLY_PUNCTUATION).split())
-    pairs = (pair for pair in set(pairwise(b" ".join(runs))) if _SPACE not in pair)
-    words = [f"{chr(_PRIVATE)}{ord(sign):x}" for sign in signs]
-    words += (chr(_PRIVATE + (first << 7) + second) for first, second in pairs)
+    words += filter(None, map(_PAIR_WORDS.get, set(pairwise(b" ".join(runs)))))
     return sorted(words)
 
 

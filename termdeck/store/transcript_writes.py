@@ -168,17 +168,16 @@ class _Writer:
                 return False
             turn, rewound = call
         content = entry_content(entry)
-        same_key = "WHERE conversation = ? AND key = ?"
-        [row] = list(self._stored.select(same_key, (self.number, content[0]))) or [()]
+        row = self._stored.with_key(content[0])
         when = entry.time or self._addition.time or time.time()
         old = entry_from(row) if row else None
-        if old and old.position >= self._start:
+        if row and old and old.position >= self._start:
             if entry_content(old) == content or not _supersedes(entry, old):
                 return False
             self._remove(old.position)
             row = (*row[:4], *content)
         else:
-            if old:
+            if row:
                 self._stored.remove(row[0])
             self._turns += entry.kind is EntryKind.USER
             row = (entry_id(self.number, self._stop), turn, when, rewound, *content)

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from termdeck.core.conversation import Details, Entry, EntryKind
 from termdeck.core.errors import UsageError
-from termdeck.store import transcript_search
+from termdeck.store import transcript_search, transcript_words
 from termdeck.store.transcript_schema import rows
 from termdeck.store.transcript_shards import CONVERSATIONS_PER_SHARD
 from termdeck.store.transcript_writes import Addition, add
@@ -87,6 +88,16 @@ def test_a_hit_stays_while_it_is_typed(transcripts):
     for position, text in enumerate(TEXTS):
         for end in range(1, len(text) + 1):
             assert position in transcripts.search_within("c", text[:end]), text[:end]
+
+
+@pytest.mark.fuzz
+@given(st.lists(st.sampled_from([*"abABZ0_ ?.=>é数²§\n", "a" * 14])).map("".join))
+def test_the_further_words_are_those_that_plain_patterns_find(text):
+    hump = r"([A-Z])(?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))"
+    assert transcript_words._humps(text) == set(map("".join, re.findall(hump, text)))
+    words = transcript_words._sign_words(text)
+    pairs = {bytes(divmod(ord(word) - 0xF0000, 128)).decode() for word in words if len(word) == 1}
+    assert pairs == set(re.findall(r"(?=([_?.=>]{2}))", text))
 
 
 @pytest.mark.fuzz

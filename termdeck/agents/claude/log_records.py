@@ -253,6 +253,8 @@ class ClaudeParser(jsonl.RecordParser):
         counted[response] = now
         if len(counted) > _RESPONSES_REMEMBERED:
             del counted[next(iter(counted))]
+        if now == before:
+            return
         usage, total = Usage(*map(operator.sub, now, before)), self.cursor.total
         self.add_usage(usage)
         if usage.tokens and total != Usage():

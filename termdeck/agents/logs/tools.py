@@ -50,7 +50,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _first(arguments: Json, names: Iterable[str]) -> str:
-    return next(filter(None, (string(arguments.get(name)) for name in names)), "")
+    for name in names:
+        if name in arguments and (value := string(arguments[name])):
+            return value
+    return ""
 
 
 def _requested_diff(arguments: Json) -> str:
