@@ -4,7 +4,7 @@
 Each has a module here with its row models, and with functions that take a `Database` and
 save or load plain records, so no model leaves the package. `migrations/` is the schema's history.
 `database` opens and migrates a file, and `backups` copies and restores it. `rows` is the quick way
-to write or read whole rows.
+to write or read rows.
 
 `transcripts.db` holds conversations and their full-text index, in the `transcript_*` modules.
 They are written in SQL, for speed. It is a separate file because it is large, is written by

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -77,9 +77,9 @@ class _TurnRow(_SessionRow):
         primary_key = peewee.CompositeKey("root", "session")
 
 
-def _rows(database: Database, query: Any) -> list[dict[str, Any]]:
-    with explained(database):
-        return list(query.dicts().execute(database))
+_LISTED = tuple(
+    name for name in _Checkpoint._meta.fields if name not in ("root", "paths", "credits")
+)
 
 
 def _to_columns(record: Checkpoint | CheckpointedTurn) -> dict[str, Any]:
@@ -99,13 +99,13 @@ def _path(root: bytes) -> Path:
 
 def workspace_roots(database: Database) -> list[Path]:
     """Every workspace that has, or has had, checkpoints."""
-    return [_path(row["root"]) for row in _rows(database, _Workspace.select(_Workspace.root))]
+    return [_path(row["root"]) for row in rows_where(database, _Workspace, {})]
 
 
 def stored_turns(database: Database, root: Path | None = None) -> list[CheckpointedTurn]:
     """The open and the prepared turns of one workspace, or of all."""
     where = {} if root is None else {"root": os.fsencode(root)}
-    return [_turn(row) for row in rows_where(database, _TurnRow, "started_at", **where)]
+    return [_turn(row) for row in rows_where(database, _TurnRow, where, "started_at")]
 
 
 def _turn(row: dict[str, Any]) -> CheckpointedTurn:
@@ -189,14 +189,7 @@ class CheckpointRecords:
 
     def checkpoints(self, limit: int | None = None, **equal: str | int) -> list[Checkpoint]:
         """Newest first, of those whose columns have the values in `equal`."""
-        names = _Checkpoint._meta.fields.keys() - {"root", "paths", "credits"}
-        query = (
-            _Checkpoint.select(*(getattr(_Checkpoint, name) for name in names))
-            .filter(root=self._key, **equal)
-            .order_by(_Checkpoint.number.desc())
-            .limit(limit)
-        )
-        rows = _rows(self.database, query)
+        rows = rows_where(self.database, _Checkpoint, self._own(equal), "-number", _LISTED, limit)
         return [
             Checkpoint(**_from_columns(row | {"kind": CheckpointKind(row["kind"])})) for row in rows
         ]
@@ -205,16 +198,16 @@ class CheckpointRecords:
         return next((paths for _, paths in self.paths_by_number(number=number)), [])
 
     def paths_by_number(self, **equal: str | int) -> Iterator[tuple[int, list[str]]]:
-        query = _Checkpoint.select(_Checkpoint.number, _Checkpoint.paths)
-        for row in _rows(self.database, query.filter(root=self._key, **equal)):
+        for row in rows_where(
+            self.database, _Checkpoint, self._own(equal), only=("number", "paths")
+        ):
             paths = os.fsdecode(bytes(row["paths"]))
             yield row["number"], paths.split("\0") if paths else []
 
     def credits(self, **equal: str | int) -> list[str]:
         """Of those turns that have any stored. `checkpoints.credits` reads them."""
-        query = _Checkpoint.select(_Checkpoint.credits).where(_Checkpoint.credits.is_null(False))
-        rows = _rows(self.database, query.filter(root=self._key, **equal))
-        return [row["credits"] for row in rows]
+        rows = rows_where(self.database, _Checkpoint, self._own(equal), only=("credits",))
+        return [row["credits"] for row in rows if row["credits"] is not None]
 
     def relabel(self, numbers: Collection[int], label: str) -> None:
         with self.transaction():
@@ -234,7 +227,7 @@ class CheckpointRecords:
 
     def turn(self, session: str) -> CheckpointedTurn:
         """A blank one if none is stored."""
-        rows = rows_where(self.database, _TurnRow, root=self._key, session=session)
+        rows = rows_where(self.database, _TurnRow, {"root": self._key, "session": session})
         return _turn(rows[0]) if rows else CheckpointedTurn(self.root, session)
 
     def save_turn(self, turn: CheckpointedTurn) -> None:
@@ -274,8 +267,11 @@ class CheckpointRecords:
             with self.transaction():
                 _Workspace.insert(root=self._key).on_conflict_ignore().execute(self.database)
 
+    def _own(self, equal: Mapping[str, str | int]) -> dict[str, object]:
+        return {"root": self._key, **equal}
+
     def _workspace(self) -> dict[str, Any]:
-        rows = rows_where(self.database, _Workspace, root=self._key)
+        rows = rows_where(self.database, _Workspace, {"root": self._key})
         return rows[0] if rows else {}
 
     def _update_workspace(self, **values: Any) -> None:

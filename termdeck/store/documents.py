@@ -30,4 +30,5 @@ def delete_document(database: Database, name: str) -> None:
 
 def load_document(database: Database, name: str) -> Any:
     """The value stored under `name`, or None."""
-    return next((row["content"] for row in rows_where(database, DocumentRow, name=name)), None)
+    rows = rows_where(database, DocumentRow, {"name": name})
+    return rows[0]["content"] if rows else None

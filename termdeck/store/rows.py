@@ -1,4 +1,4 @@
-"""Write and read whole rows with SQL that is built once.
+"""Write and read rows with SQL that is built once.
 
 peewee takes about a millisecond to build a query, which is many times what SQLite takes to run it.
 These are for the rows that every turn touches. The models still say how each value is stored.
@@ -25,12 +25,20 @@ def put_row(database: Database, model: Model, values: Mapping[str, Any]) -> None
 
 
 def rows_where(
-    database: Database, model: Model, order_by: str = "", /, **equal: Any
+    database: Database,
+    model: Model,
+    equal: Mapping[str, Any],
+    order_by: str = "",
+    only: tuple[str, ...] = (),
+    limit: int | None = None,
 ) -> list[dict[str, Any]]:
-    fields = model._meta.sorted_fields
+    """`order_by` is a field's name, after a `-` for the greatest first. `only` picks fields."""
+    names = only or tuple(model._meta.fields)
+    fields = [model._meta.fields[name] for name in names]
     with explained(database):
-        sql = _selecting(model, tuple(equal), order_by)
-        rows = database.execute_sql(sql, _stored(model, equal)).fetchall()
+        sql = _selecting(model, names, tuple(equal), order_by)
+        values = [*_stored(model, equal), -1 if limit is None else limit]
+        rows = database.execute_sql(sql, values).fetchall()
     return [
         {one.name: one.python_value(value) for one, value in zip(fields, row, strict=True)}
         for row in rows
@@ -59,8 +67,9 @@ def _putting(model: Model, names: tuple[str, ...]) -> str:
 
 
 @cache
-def _selecting(model: Model, equal: tuple[str, ...], order_by: str) -> str:
-    columns = ", ".join(_column(model, one.name) for one in model._meta.sorted_fields)
+def _selecting(model: Model, names: tuple[str, ...], equal: tuple[str, ...], order_by: str) -> str:
+    columns = ", ".join(_column(model, name) for name in names)
     wanted = " AND ".join(f"{_column(model, name)} = ?" for name in equal) or "1"
-    order = f" ORDER BY {_column(model, order_by)}" if order_by else ""
-    return f'SELECT {columns} FROM "{model._meta.table_name}" WHERE {wanted}{order}'
+    order = f"ORDER BY {_column(model, order_by.removeprefix('-'))}" if order_by else ""
+    order += " DESC" if order_by.startswith("-") else ""
+    return f'SELECT {columns} FROM "{model._meta.table_name}" WHERE {wanted} {order} LIMIT ?'

@@ -99,7 +99,7 @@ def sessions_with_unsent_text(database: Database) -> set[str]:
 
 def load_sessions(database: Database) -> list[SessionRecord]:
     """Every session, oldest first."""
-    return [_record(row) for row in rows_where(database, SessionRow, "created_at")]
+    return [_record(row) for row in rows_where(database, SessionRow, {}, "created_at")]
 
 
 def _record(row: dict[str, Any]) -> SessionRecord:

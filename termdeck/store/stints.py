@@ -61,7 +61,7 @@ def stints_of(database: Database, conversation: str) -> list[ConversationStint]:
 
 def _stints(database: Database, **equal: object) -> list[ConversationStint]:
     """The earliest first."""
-    stored = (row["content"] for row in rows_where(database, StintRow, "began_at", **equal))
+    stored = (row["content"] for row in rows_where(database, StintRow, equal, "began_at"))
     return [
         ConversationStint(**one | {"bills": tuple(Bill(**bill) for bill in one["bills"])})
         for one in stored

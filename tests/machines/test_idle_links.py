@@ -28,6 +28,13 @@ def test_a_link_that_waits_its_turn_is_checked_when_it_is_used(termdeck, tmp_pat
     async def story(deck):
         machine = Machine("lab", via=tuple(shlex.split(lab.via)), program=PROGRAM)
         link = links.Link(deck, machine, lambda: None, range(1_000_000))
+        children, start = [], link.transport.start
+
+        async def noted_start(words):
+            children.append(await start(words))
+            return children[-1]
+
+        link.transport.start = noted_start
         try:
             await becomes(link, links.LinkState.UP)
             await asyncio.sleep(5 * links.PING_SECONDS)
@@ -38,6 +45,7 @@ def test_a_link_that_waits_its_turn_is_checked_when_it_is_used(termdeck, tmp_pat
         finally:
             lab.thaw()
             await link.close()
+            await asyncio.gather(*(child.communicate() for child in children))
 
     try:
         lab.run("server", "start")
