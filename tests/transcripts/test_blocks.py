@@ -15,7 +15,7 @@ from termdeck.store.transcript_shards import entry_id_sql, id_in_shard, shard_of
 from termdeck.store.transcript_writes import Addition, add
 from termdeck.transcripts.sources import Scope
 from tests.agents.logs.homes import assistant, stored, user
-from tests.harness.fuzzing import seeds
+from tests.harness.fuzzing import seeded_cases
 from tests.transcripts.files import on_disk
 
 
@@ -27,8 +27,7 @@ def reply(key, text):
     return Entry(key, EntryKind.ASSISTANT, text)
 
 
-@pytest.mark.fuzz
-@pytest.mark.parametrize("seed", seeds(3))
+@seeded_cases(3)
 def test_any_changes_leave_exactly_the_latest_texts(transcripts, monkeypatch, seed):
     monkeypatch.setattr(transcript_blocks, "BLOCK_BYTES", 600)
     chance, latest = random.Random(seed), {}

@@ -1,3 +1,4 @@
+import random
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.origins import Origins
 from termdeck.transcripts.sources import AgentLog, Scope
 from tests.agents.logs.homes import assistant, call, outline, stored, user
+from tests.harness.fuzzing import seeded_cases
 from tests.transcripts.files import on_disk
 
 SECRET = "xylophonequartz"
@@ -54,6 +56,21 @@ def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, sec
     mocker.stopall()
     transcripts.scan(Scope())
     assert SECRET[3:].encode() not in on_disk(paths)
+
+
+@seeded_cases(4)
+def test_no_word_stays_however_the_index_was_merged(home, paths, transcripts, seed):
+    chance = random.Random(seed)
+    for id in "abc":
+        for _ in range(chance.choice([1, 5, 20])):
+            who, word = chance.choice([("kept", "ordinary"), (id, SECRET), (id, SECRET)])
+            count = chance.choice([1, 1, 2000])
+            home.say(who, assistant(" ".join(f"{chance.random():.6f}{word}" for _ in range(count))))
+            transcripts.scan(Scope())
+            if chance.random() < 0.3:
+                transcripts.tidy(1 << 40)
+        transcripts.forget(id)
+        assert SECRET[3:].encode() not in on_disk(paths)
 
 
 def test_forgetting_by_age_goes_by_the_latest_activity(home, paths, transcripts):
