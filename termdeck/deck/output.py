@@ -44,6 +44,7 @@ class Output:
         self._deck = deck
         self._snapshots = deck.part(Snapshots)
         self._backlogs: dict[str, _Backlog] = {}
+        self._one_step = asyncio.Lock()
 
     def arrive(self, session: Session, item: Record | Callable[[], None]) -> None:
         """Queue a record, or something to do once all output before it is on the screen."""
@@ -60,6 +61,17 @@ class Output:
         if backlog and backlog.items and not backlog.scheduled:
             backlog.scheduled = True
             asyncio.get_running_loop().call_soon(self._next_turn, session, backlog)
+
+    async def catch_up(self, session: Session) -> None:
+        """Draw the output that a hidden pane has put off, in steps that no key has to wait for.
+
+        Reading its screen would do the same, all at once.
+        """
+        steps, has_more = session.terminal.catching_up(), True
+        while has_more:
+            async with self._one_step:  # The watches share a beat, and take turns here.
+                has_more = next(steps, False) is None
+                await asyncio.sleep(0)
 
     def forget(self, session: Session) -> None:
         self._backlogs.pop(session.id, None)

@@ -5,6 +5,7 @@ before it is done first, unless it is one of the few things that have nothing to
 """
 
 import re
+from collections.abc import Iterator
 
 from termdeck.terminal import modes
 from termdeck.terminal.overdraw import without_overdrawn
@@ -22,12 +23,15 @@ _LINK_WITH_BELL = re.compile(rf"\x1b{_LINK}\x07")
 _APART_FROM_THE_SCREEN = tuple(f"\x1b]{number};" for number in (0, 1, 2, 7, 9, 52, 777, 7501))
 _FRAME_OPENS, _FRAME_ENDS, _CURSOR = "\x1b[?2026h", "\x1b[?2026l", "\x1b[?25"
 
-_LONGEST_WAITING = 256 << 10
-"""Drawing this much holds the loop for a few milliseconds."""
-_LINE_FEED_WEIGHT = 64
+_LONGEST_WAITING = 512 << 10
+"""More than the busiest agent prints between two looks of its watch."""
+_LINE_FEED_WEIGHT = 128
 """A scroll costs about as much as this many characters of other output."""
 _LEAST_BATCH = 48
 """Less than this, such as a key's echo, is parsed sooner than it is sorted."""
+STEP_LENGTH = 6144
+"""Parsing this much takes under a millisecond."""
+_DONE = object()
 
 
 def _last_frame(text: str) -> tuple[int, int]:
@@ -44,14 +48,21 @@ class Deferral:
         self._waiting: list[str] = []
         self._weight = 0
         self._frame: object | None = None
+        self._batch: Iterator[None] | None = None
+        """The rest of the steps of a batch that has been begun. It is older than what waits."""
+        self._is_stepping = False
+
+    @property
+    def _is_behind(self) -> bool:
+        return bool(self._waiting or self._batch)
 
     @property
     def open_frame(self) -> object | None:
-        return self._frame if self._waiting else self._screen.held
+        return self._frame if self._is_behind else self._screen.held
 
     def take(self, text: str) -> None:
         """`text` holds only whole sequences."""
-        if len(text) < _LEAST_BATCH and not self._waiting:
+        if len(text) < _LEAST_BATCH and not self._is_behind:
             run_text(self._screen, text)
             return
         parts = _NOT_DRAWING.split(text)
@@ -81,23 +92,49 @@ class Deferral:
             self.catch_up()
 
     def catch_up(self) -> None:
-        if not self._waiting:
-            return
-        screen, text = self._screen, "".join(self._waiting)
-        self._waiting.clear()
-        self._weight = 0
+        # pyte's methods read the screen's `cursor`, which calls this in the middle of a step.
+        while (self._waiting or self._batch) and not self._is_stepping:
+            self._step()
+
+    def in_steps(self) -> Iterator[None]:
+        """Draw a little at each step, up to the end of one batch, however much more is fed."""
+        batch = self._step() if self._is_behind else None
+        while batch:
+            yield
+            batch = self._step() if self._batch is batch else None
+
+    def _step(self) -> Iterator[None] | None:
+        """Returns the batch, if more of it is left."""
+        if self._batch is None:
+            self._batch = self._batch_of("".join(self._waiting))
+            self._waiting.clear()
+            self._weight = 0
+        self._is_stepping = True
+        try:
+            if next(self._batch, _DONE) is _DONE:
+                self._batch = None
+        finally:
+            self._is_stepping = False
+        return self._batch
+
+    def _batch_of(self, text: str) -> Iterator[None]:
         # Nobody saw the frames that have ended, so only one that is still open holds the screen.
         ended, opened = _last_frame(text)
         if ended >= 0:
-            screen.switch(modes.SYNCHRONIZED, False)
-        self._draw(text if opened < 0 else text[:opened])
+            self._screen.switch(modes.SYNCHRONIZED, False)
+        yield from self._drawing(text if opened < 0 else text[:opened])
         if opened >= 0:
-            screen.switch(modes.SYNCHRONIZED, True)
-            self._draw(text[opened:])
+            self._screen.switch(modes.SYNCHRONIZED, True)
+            yield from self._drawing(text[opened:])
 
-    def _draw(self, text: str) -> None:
-        screen = self._screen
-        needed = without_overdrawn(screen, text)
-        run_text(screen, needed.replace(_FRAME_OPENS, "").replace(_FRAME_ENDS, ""))
-        if needed is not text and (at := text.rfind(_CURSOR)) >= 0:
+    def _drawing(self, text: str) -> Iterator[None]:
+        screen, start = self._screen, 0
+        needed = yield from without_overdrawn(screen, text)
+        needed = needed.replace(_FRAME_OPENS, "").replace(_FRAME_ENDS, "")
+        while (end := needed.find("\x1b", start + STEP_LENGTH)) >= 0:
+            run_text(screen, needed[start:end])
+            start = end
+            yield
+        run_text(screen, needed[start:])
+        if "?" in text and (at := text.rfind(_CURSOR)) >= 0:
             screen.switch(modes.CURSOR_VISIBLE, text[at + len(_CURSOR)] == "h")

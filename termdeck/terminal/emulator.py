@@ -1,6 +1,6 @@
 """One pane's terminal: a program's bytes in, rows and effects out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from termdeck.core.text import one_line
 from termdeck.terminal import modes
@@ -32,6 +32,10 @@ class Terminal:
         """Draw the output that has been put off. Only one of the two ever holds any."""
         self._jump.catch_up()
         self._deferral.catch_up()
+
+    def catching_up(self) -> Iterator[None]:
+        """The same in steps of about a millisecond. Anything may be done to it between them."""
+        return self._deferral.in_steps()
 
     @property
     def colours(self) -> OuterColours:

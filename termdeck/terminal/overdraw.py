@@ -6,6 +6,7 @@ to the first, and one is kept only if it writes a cell that no later one does.
 """
 
 import re
+from collections.abc import Generator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from termdeck.terminal.widths import JOINER, stands_alone, to_cells
 
 LEAST_LENGTH = 8192
 """In a shorter batch, too little is drawn over to pay for the search."""
+STEP_LENGTH = 16_384
+"""Searching this much takes under a millisecond."""
 
 # Any sequence but a style, or an erasure within the row, begins a run.
 _MOVE = re.compile(r"\x1b\[([0-;]*+[A-JL-ln-~])")
@@ -73,48 +76,6 @@ def _countdown(columns: int) -> bytes:
     return bytes(min(255, number) for number in range(columns + 1, 1, -1))
 
 
-def _needed(screen: Screen, moves: list[str], bodies: list[str]) -> tuple[int, list[int]]:
-    """How many runs at the start must all be drawn, and which of the others."""
-    stride, countdown = screen.columns + 1, _countdown(screen.columns)
-    # 0 for a cell that no later run writes. Otherwise, one more than the number of cells from
-    # there on that later runs do write.
-    room = bytearray(stride * screen.lines + 1)
-    # An erasure also ends the row's wrap, which text does not.
-    unwrapped = set()
-    needed: list[int] = []
-    index = len(moves)
-    places = map(_places_of(screen.columns, screen.lines).__getitem__, reversed(moves))
-    for place, body in zip(places, reversed(bodies), strict=True):
-        index -= 1
-        # A body is never shorter than its text, so most need no closer look.
-        fits = len(body) < room[place] and body.isascii()
-        if fits and "K" not in body:
-            continue
-        row_start = place - place % stride + 1
-        row_end = row_start + stride - 1
-        if fits and row_end in unwrapped and room.find(0, row_start) == row_end:
-            continue
-        extent = _cached_extent(body) if len(body) < _LONGEST_CACHED else _extent(body)
-        width, erases_rest, erases_row = extent
-        start, end = row_start if erases_row else place, place + width
-        if not place or width < 0 or end > row_end:
-            return index + 1, needed[::-1]
-        # The last run leaves the cursor where it stays.
-        is_needed = not needed
-        if erases_rest:
-            # After text up to the edge, erasing the rest of the row does nothing.
-            is_needed |= row_end not in unwrapped
-            if erases_row or end < row_end:
-                unwrapped.add(row_end)
-            end = row_end
-        if is_needed or room.find(0, start) < end:
-            needed.append(index)
-            if end > start:
-                start, end = room.rfind(0, 0, start) + 1, room.find(0, end)
-                room[start:end] = countdown[start - end :]
-    return 0, needed[::-1]
-
-
 def _styling(skipped: str) -> str:
     """The sequences that leave the pen as this text does."""
     if "\x1b" not in skipped:
@@ -126,27 +87,94 @@ def _styling(skipped: str) -> str:
     return "".join(_STYLE.findall(skipped, reset)) + (link[0] if link else "")
 
 
-def without_overdrawn(screen: Screen, batch: str) -> str:
-    """Drawing that leaves the same cells and pen. Private modes may be left out with their runs.
+class _Coverage:
+    """What the runs that have been gone through write."""
 
-    Every sequence in `batch` must be whole, and of the kinds that `deferral` holds back. A row may
-    come out with fewer unstyled blanks at its end, which look the same as none.
+    def __init__(self, columns: int, lines: int) -> None:
+        self._stride, self._countdown = columns + 1, _countdown(columns)
+        self._places = _places_of(columns, lines)
+        # 0 for a cell that none writes. Otherwise, one more than the number of cells from there on
+        # that they do write.
+        self._room = bytearray(self._stride * lines + 1)
+        # An erasure also ends the row's wrap, which text does not.
+        self._unwrapped: set[int] = set()
+        self._has_last_run = False
+        self.is_lost = False
+        """A run has wrapped, or depends on those before it. So all of those are needed."""
+
+    def needed_of(self, runs: str) -> str:
+        """`runs` begins with a move, and comes just before those that were last given."""
+        parts = _MOVE.split(runs)
+        moves, bodies = parts[1::2], parts[2::2]
+        done, needed = self._search(moves, bodies)
+        pieces = [f"\x1b[{moves[index]}{bodies[index]}" for index in range(done)]
+        for index in reversed(needed):
+            if index > done:
+                pieces.append(_styling("".join(bodies[done:index])))
+            pieces.append(f"\x1b[{moves[index]}{bodies[index]}")
+            done = index + 1
+        return "".join(pieces) + _styling("".join(bodies[done:]))
+
+    def _search(self, moves: list[str], bodies: list[str]) -> tuple[int, list[int]]:
+        """How many runs at the start are all needed, and which of the others, the last first."""
+        stride, room, unwrapped = self._stride, self._room, self._unwrapped
+        needed: list[int] = []
+        index = len(moves)
+        places = map(self._places.__getitem__, reversed(moves))
+        for place, body in zip(places, reversed(bodies), strict=True):
+            index -= 1
+            # A body is never shorter than its text, so most need no closer look.
+            fits = len(body) < room[place] and body.isascii()
+            if fits and "K" not in body:
+                continue
+            row_start = place - place % stride + 1
+            row_end = row_start + stride - 1
+            if fits and row_end in unwrapped and room.find(0, row_start) == row_end:
+                continue
+            extent = _cached_extent(body) if len(body) < _LONGEST_CACHED else _extent(body)
+            width, erases_rest, erases_row = extent
+            start, end = row_start if erases_row else place, place + width
+            if not place or width < 0 or end > row_end:
+                self.is_lost = True
+                return index + 1, needed
+            is_needed = not self._has_last_run  # That one leaves the cursor where it stays.
+            if erases_rest:
+                is_needed |= row_end not in unwrapped
+                # After text up to the edge, erasing the rest of the row does nothing.
+                if erases_row or end < row_end:
+                    unwrapped.add(row_end)
+                end = row_end
+            if is_needed or room.find(0, start) < end:
+                needed.append(index)
+                self._has_last_run = True
+                if end > start:
+                    start, end = room.rfind(0, 0, start) + 1, room.find(0, end)
+                    room[start:end] = self._countdown[start - end :]
+        return 0, needed
+
+
+def without_overdrawn(screen: Screen, batch: str) -> Generator[None, None, str]:
+    """Returns drawing that leaves the same cells and pen, and pauses between short steps.
+
+    Every sequence in `batch` must be whole, and of the kinds that `deferral` holds back. Private
+    modes may be left out with their runs. A row may come out with fewer unstyled blanks at its
+    end, which look the same as none.
     """
-    special = not screen.writes_in_place or modes.ORIGIN in screen.mode or "\x0e" in batch
-    if len(batch) < LEAST_LENGTH or special:
+    special = not screen.writes_in_place or modes.ORIGIN in screen.mode
+    if len(batch) < LEAST_LENGTH or special or "\x0e" in batch:
         return batch
-    start = max([-1, *(batch.rfind(one) for one in _MOVING_CONTROLS if one in batch)]) + 1
+    at = max([-1, *(batch.rfind(one) for one in _MOVING_CONTROLS if one in batch)]) + 1
     # A picture may join a cell that ends in a joiner, whichever run wrote that.
-    if len(batch) - start < LEAST_LENGTH or JOINER in batch or screen.holds(JOINER):
+    if len(batch) - at < LEAST_LENGTH or JOINER in batch or screen.holds(JOINER):
         return batch
-    parts = _MOVE.split(batch[start:])
-    moves, bodies = parts[1::2], parts[2::2]
-    done, needed = _needed(screen, moves, bodies)
-    pieces = [batch[:start], parts[0]]
-    pieces += [f"\x1b[{moves[index]}{bodies[index]}" for index in range(done)]
-    for index in needed:
-        if index > done:
-            pieces.append(_styling("".join(bodies[done:index])))
-        pieces.append(f"\x1b[{moves[index]}{bodies[index]}")
-        done = index + 1
-    return "".join(pieces)
+    starts = []
+    while move := _MOVE.search(batch, at):
+        starts.append(move.start())
+        at = move.start() + STEP_LENGTH
+    coverage, end, needed = _Coverage(screen.columns, screen.lines), len(batch), []
+    while starts and not coverage.is_lost:
+        start = starts.pop()
+        needed.append(coverage.needed_of(batch[start:end]))
+        end = start
+        yield
+    return batch[:end] + "".join(reversed(needed))

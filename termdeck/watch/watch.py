@@ -13,6 +13,7 @@ from termdeck.agents.verdict import Verdict, trouble_named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
+from termdeck.deck.output import Output
 from termdeck.deck.session import Prompted, Session
 from termdeck.deck.summaries import Summaries
 from termdeck.keeper.link import Kept
@@ -135,6 +136,7 @@ class Watch:
                     )
         while True:
             try:
+                await program.deck.part(Output).catch_up(self._session)
                 async with program.lock:
                     await self._look()
             except Exception as error:

@@ -1,7 +1,7 @@
 """The fast paths, splits and snapshots all give what plain parsing of the whole gives."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 from wcwidth import wcswidth
@@ -80,14 +80,18 @@ def test_a_flood_is_stored_unparsed():
 
 
 @seeded_cases(40)
-def test_drawing_in_batches_equals_parsing_everything(seed):
+def test_drawing_in_batches_equals_parsing_everything(seed, monkeypatch):
     rng, columns, lines = seeded(seed)
+    monkeypatch.setattr(deferral, "STEP_LENGTH", rng.choice([1, 50]))
     moves = [csi(rng, "ABCDEFGHKXdf") for _ in range(20)]
     parts = [*moves, *DRAWING, *RARE, *(styled_text(rng) for _ in range(40))]
     fast, plain = Terminal(columns, lines), Terminal(columns, lines)
     for _ in range(6):
         data = mixed(rng, 5) + "".join(rng.choices(parts, k=60)).encode() + b"\x1b\\"
-        effects = [each for piece in pieces(rng, data, 300) for each in fast.feed(piece)]
+        effects = []
+        for piece in pieces(rng, data, 300):
+            effects += fast.feed(piece)
+            list(islice(fast.catching_up(), rng.randrange(3)))
         frame_is_open = bool(fast.open_frame)
         run(plain.screen, Splitter().whole(data))
         assert frame_is_open == bool(plain.screen.held)
@@ -107,6 +111,7 @@ def test_leaving_out_what_is_drawn_over_equals_drawing_it(seed, monkeypatch):
     # The fewer the runs, the more of the screen shows what was left out wrongly.
     monkeypatch.setattr(overdraw, "LEAST_LENGTH", 0)
     rng, columns, lines = seeded(seed)
+    monkeypatch.setattr(overdraw, "STEP_LENGTH", rng.choice([1, 200, 10_000]))
     data = mixed(rng, 10) + rng.choice([b"\x1b[?7h", b"\x1b[?7l"])
     fast, plain = Terminal(columns, lines), Terminal(columns, lines)
     for _ in range(8):
@@ -145,6 +150,13 @@ def test_most_of_a_hidden_agents_output_is_never_drawn(agent, mocker):
         terminal.feed(piece)
     terminal.rows()
     assert 0 < sum(len(call.args[1]) for call in draw.call_args_list) < sum(map(len, output)) / 2
+
+
+def test_catching_up_in_steps_ends_though_a_flood_goes_on():
+    terminal, flood = Terminal(80, 24), b"\x1b[3;5H\x1b[1mword" * 10_000
+    terminal.feed(flood)
+    steps = [terminal.feed(flood) for _ in islice(terminal.catching_up(), 100)]
+    assert 1 < len(steps) < 100
 
 
 def test_replies_reports_and_modes_do_not_wait_for_a_look(mocker):
