@@ -70,7 +70,7 @@ class Keeper:
             while self._poller.serve(due and due - time.monotonic()) and self._running:
                 if self._unsent:
                     self._flush()
-            self._poller.rest(self._outflow.pass_on_all())
+            self._poller.rest(self._outflow.pass_on_due(everything=not self._running))
             if self._unsent:
                 self._flush()
 
@@ -111,7 +111,7 @@ class Keeper:
         connection.setblocking(False)
         self._server, self._outflow.has_server = connection, True
         for program in self._programs.values():
-            program.consumed = program.log.offset
+            program.consumed, program.pace.asked = program.log.offset, 0.0
         programs = [program.describe() for program in self._programs.values()]
         self._send(wire.message(version=protocol.VERSION, pid=os.getpid(), programs=programs))
         self._poller.watch(connection.fileno(), READ, self._talk)
@@ -230,6 +230,12 @@ class Keeper:
             self._outflow.record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
             program.resize(*size)
             self._outflow.watch(program)
+
+    def _op_pace(self, request: Fields) -> None:
+        """How long a program's output may be gathered. 0 leaves that to the keeper."""
+        if not 0 <= (seconds := request["seconds"]) <= 1:
+            raise ValueError("a pace is from 0 to 1 seconds")
+        self._outflow.set_pace(self._programs[request["handle"]], seconds)
 
     def _op_foreground(self, request: Fields) -> Fields:
         return {"group": self._programs[request["handle"]].foreground()}

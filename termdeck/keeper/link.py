@@ -99,6 +99,9 @@ class KeeperLink(asyncio.Protocol):
     def resize(self, handle: int, columns: int, lines: int) -> None:
         self._write(wire.message(op="resize", ref=0, handle=handle, columns=columns, lines=lines))
 
+    def pace(self, handle: int, seconds: float) -> None:
+        self._write(wire.message(op="pace", ref=0, handle=handle, seconds=seconds))
+
     def release(self, handle: int) -> None:
         self._write(wire.message(op="release", ref=0, handle=handle))
 

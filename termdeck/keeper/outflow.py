@@ -6,7 +6,7 @@ from functools import partial
 
 from termdeck.core import wire
 from termdeck.keeper import protocol
-from termdeck.keeper.pacing import BATCH, rest_after
+from termdeck.keeper.pacing import BATCH, LONGEST_REST_SECONDS
 from termdeck.keeper.polling import READ, WRITE, Poller, print_fault
 from termdeck.keeper.program import Program
 
@@ -18,7 +18,8 @@ class Outflow:
     def __init__(self, poller: Poller, send: Callable[[bytes], None]) -> None:
         self._poller, self._send = poller, send
         self._gathering: dict[Program, None] = {}
-        """Those that have printed since the last rest ended, in order."""
+        """Those that have printed since their last beat, in order."""
+        self._paced: set[Program] = set()
         self.has_server = False
 
     def watch(self, program: Program) -> None:
@@ -27,6 +28,7 @@ class Outflow:
         held = self.has_server and program.log.offset - program.consumed > protocol.WINDOW
         events = (0 if held else READ) | (WRITE if program.unwritten else 0)
         paced = not program.unwritten and program.pace.can_wait(time.monotonic())
+        (self._paced.add if paced else self._paced.discard)(program)
         serve = partial(self._serve, program)
         self._poller.watch(program.fd, 0 if program.hung_up else events, serve, paced)
 
@@ -43,20 +45,34 @@ class Outflow:
             program.gathered += data
             self._pass_on(program)
         self._pass_on(program)
+        self._paced.discard(program)
         self._poller.watch(program.fd, 0, partial(self._serve, program))
 
-    def pass_on_all(self) -> float | None:
-        """Returns how long to rest, if more output is likely."""
+    def set_pace(self, program: Program, seconds: float) -> None:
+        program.pace.asked = seconds
+        self._pass_on(program)
+        self.watch(program)
+
+    def pass_on_due(self, everything: bool = False) -> float | None:
+        """Call at the end of each rest. Returns how long to rest next, if more output is likely."""
         if not self._gathering:
             return None
         programs, self._gathering = self._gathering, {}
+        now, rest = time.monotonic(), LONGEST_REST_SECONDS
         for program in programs:
+            beat = program.pace.beat(now)
+            rest = min(rest, beat)
             try:
-                self._pass_on(program)
+                if everything or program.pace.take_turn(now, beat, program.gathered):
+                    self._pass_on(program)
+                elif program.gathered:
+                    self._gathering[program] = None
                 self.watch(program)
             except Exception:
                 print_fault()
-        return rest_after([program.pace for program in programs])
+        for program in [one for one in self._paced if not one.pace.can_wait(now)]:
+            self.watch(program)  # It has fallen silent, and may next print anything.
+        return rest
 
     def _serve(self, program: Program, events: int) -> None:
         if program.exit_code is not None:
@@ -68,7 +84,7 @@ class Outflow:
             else:
                 self._gathering[program] = None
                 if events == READ and not program.hung_up:
-                    return  # How it is watched is settled when its output is passed on.
+                    return  # How it is watched is settled at the end of the rest.
         if events & WRITE:
             program.write()
         self.watch(program)

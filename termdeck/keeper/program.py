@@ -106,7 +106,7 @@ class Program:
 
     def resize(self, columns: int, lines: int) -> None:
         self.size = (columns, lines)
-        self.pace.hurry()
+        self.pace.resized()
         with suppress(OSError):
             self._process.setwinsize(lines, columns)
 

@@ -9,7 +9,10 @@ The keeper greets with `{version, pid, programs}`. A request is `{op, ref, ...}`
 import struct
 
 VERSION = 2
-"""2 added the requests `hold`, `held`, `revive` and `ping`."""
+"""2 added the requests `hold`, `held`, `revive` and `ping`.
+
+`pace` came later, with no new number: a keeper that refuses it only costs more CPU.
+"""
 
 # Records, in a log and (behind a POSITION) on the socket.
 OUTPUT = 16

@@ -9,6 +9,7 @@ from dataclasses import field
 from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientDetached
+from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.session import Effected, ScreenChanged, Session
 from termdeck.deck.sizing import Sizing
 from termdeck.machines.colours import TypedAfar
@@ -60,7 +61,10 @@ class ScreenService:
     async def serve(self, inputs: asyncio.Queue[object]) -> None:
         """Until it is cancelled."""
         listen = self._deck.events.listen
+        onlookers = self._deck.part(Onlookers)
         with ExitStack() as undo:
+            onlookers.show(self, self._session)
+            undo.callback(onlookers.show, self)
             undo.callback(self._sender.close)
             undo.callback(self._sizing.left_afar, self, self._session)
             undo.callback(listen(ScreenChanged, self._printed))

@@ -14,6 +14,7 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.gauges import Gauges
 from termdeck.deck.labels import Labels
 from termdeck.deck.listening import ListeningPorts
+from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.output import Output
 from termdeck.deck.popups import Popups
 from termdeck.deck.port_blocks import PortBlocks
@@ -99,6 +100,7 @@ PARTS = (
     Projects,
     TabNames,
     Sizing,
+    Onlookers,
     Setups,
     PortBlocks,
     ListeningPorts,

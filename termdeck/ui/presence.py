@@ -2,6 +2,7 @@
 
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.events import Changed
+from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.session import Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal import outer
@@ -16,6 +17,7 @@ class Presence:
     def __init__(self, client: Client, root: Root, screen: tuple[int, int]) -> None:
         self._client, self._root = client, root
         self._sizing = client.deck.part(Sizing)
+        self._onlookers = client.deck.part(Onlookers)
         self._reports = client.deck.part(FocusReports)
         self._in_front = True
         self._focused: Session | None = None
@@ -53,7 +55,10 @@ class Presence:
 
     def update(self) -> None:
         """Call after each whole frame."""
-        client = self._client
+        client, root = self._client, self._root
+        focused = client.popup or client.session
+        is_shown = focused in root.bare or focused in root.covered
+        self._onlookers.show(self, focused if is_shown else None, (*root.bare, *root.covered))
         if client.context.read_only:
             return
         for shown, inside in self._root.insides.items():
@@ -84,6 +89,7 @@ class Presence:
     def leave(self) -> None:
         tabs, viewpoint = self._client.deck.tabs, self._client.viewpoint
         self._reports.move(viewpoint, None)
+        self._onlookers.show(self)
         tabs.attached.remove(viewpoint)
         viewpoint.area, viewpoint.looking = None, False
         others = [other for other in tabs.attached if other.sizes_panes]

@@ -62,7 +62,7 @@ def clock(monkeypatch):
 def resting(tmp_path, clock, request, monkeypatch):
     monkeypatch.setattr(polling, "Epoll", request.param)
     resting = Resting(tmp_path)
-    clock.now += 3600
+    clock.now = (clock.now + 3600) // 1
     resting.program.pace.is_awaited(b"x" * 2000)
     yield resting
     resting.program.log.close()
@@ -73,10 +73,10 @@ def resting(tmp_path, clock, request, monkeypatch):
 def test_a_stream_is_read_at_once_and_passed_on_as_one_record(resting):
     for _ in range(20):  # Far more than a pty holds.
         assert resting.prints(b"x" * 3000) == b""
-    assert resting.outflow.pass_on_all() == pacing.SHORT_REST_SECONDS
+    assert resting.outflow.pass_on_due() == pacing.STREAM_SECONDS
     assert [record.payload for record in read_log(resting.folder)] == [b"x" * 60_000]
     assert resting.output == b"x" * 60_000
-    assert resting.outflow.pass_on_all() is None
+    assert resting.outflow.pass_on_due() is None
 
 
 def test_a_flood_does_not_wait_for_the_end_of_a_rest(resting):
@@ -87,7 +87,7 @@ def test_a_flood_does_not_wait_for_the_end_of_a_rest(resting):
 
 @pytest.mark.parametrize(
     "query",
-    "[c [>0c [6n [?996n [>q [?u [?4m [?2026$p [18t ]11;?\a ]4;1;?\x1b\\ P+q544e\x1b\\".split(),
+    "[c [>0c [6n [6n\x1b8 [?996n [>q [?u [?2026$p [18t ]11;?\a ]4;1;?\x1b\\ P+q544e\x1b\\".split(),
 )
 def test_a_query_goes_at_once_with_all_before_it(resting, query):
     resting.prints(b"before")
@@ -119,14 +119,22 @@ def test_output_stays_before_a_resize_and_the_end(resting):
 
 def test_only_a_program_that_trickles_is_left_unread(clock):
     pace = pacing.Pace()
-    for size, then, later in [(50, True, True), (2000, False, True), (12_000, False, False)]:
-        clock.now += 10
-        pace.is_awaited(b"x" * size)
-        assert (pace.can_wait(clock.now), pace.can_wait(clock.now + 60)) == (then, later)
+
+    def can_wait_after(*sizes):
+        for size in sizes:
+            clock.now += 1.2
+            pace.is_awaited(b"x" * size)
+        return pace.can_wait(clock.now)
+
+    assert can_wait_after(50, 50, 50)
+    assert not pace.can_wait(clock.now + 10)
+    assert not can_wait_after(2000)
+    assert can_wait_after(50)
+    assert not can_wait_after(12_000, 50, 50)
 
 
 def test_a_trickle_is_read_at_the_end_of_a_rest_or_at_once_after_a_silence(resting, clock):
-    clock.now += 10
+    clock.now += 1.2
     resting.outflow.watch(resting.program)
     for rest, data in [(0.001, b"spin"), (None, b"ner")]:
         resting.poller.rest(rest)
@@ -135,8 +143,41 @@ def test_a_trickle_is_read_at_the_end_of_a_rest_or_at_once_after_a_silence(resti
         while resting.poller.serve(PATIENCE):
             assert not resting.program.gathered
         assert resting.program.gathered == data
-        assert resting.outflow.pass_on_all() == pacing.REST_SECONDS
+        assert resting.outflow.pass_on_due() == pacing.TRICKLE_SECONDS
 
 
-def test_many_streams_share_the_slower_pace(clock):
-    assert pacing.rest_after([pacing.Pace()] * 3) == pacing.REST_SECONDS
+def test_a_program_that_falls_silent_is_read_and_passed_on_at_once(resting, clock):
+    clock.now += 1.2
+    resting.outflow.watch(resting.program)
+    clock.now += 10
+    resting.outflow._gathering[resting.program] = None  # Another's output keeps the beat going.
+    resting.outflow.pass_on_due()
+    assert resting.prints(b"news") == b"news"
+
+
+def hidden(resting):
+    resting.outflow.set_pace(resting.program, 0.25)
+    resting.prints(b"1")
+    resting.outflow.pass_on_due()
+    assert resting.output == b"1"
+    return resting
+
+
+def test_a_hidden_program_waits_for_its_own_beat_or_to_be_shown(resting, clock):
+    hidden(resting).prints(b"2\x1b]0;title\a[x]\x1b]8;;http://a\x1b\\")
+    assert resting.outflow.pass_on_due() == pacing.LONGEST_REST_SECONDS
+    assert resting.output == b"1"
+    clock.now += 0.25
+    resting.outflow.pass_on_due()
+    assert resting.prints(b"3").endswith(b"http://a\x1b\\")
+    resting.outflow.set_pace(resting.program, 0)
+    assert resting.output.endswith(b"3")
+
+
+@pytest.mark.parametrize("report", [b"\a", b"\x1b]7501;state=blocked\x1b\\", b"\x1b]9;done\a"])
+def test_a_hidden_programs_report_and_its_dialog_wait_for_no_slow_beat(resting, report):
+    hidden(resting)
+    for output in (report, b"dialog"):
+        resting.prints(output)
+        resting.outflow.pass_on_due()
+        assert resting.output.endswith(output)

@@ -75,7 +75,9 @@ def nonsense(chance, ref):
             kind = chance.choice([protocol.INPUT, protocol.CONSUMED, 99])
             return wire.frame(kind, chance.randbytes(chance.randrange(4))), []
         case 2:
-            op = chance.choice(["release", "environment", "foreground", "from-a-later-version"])
+            op = chance.choice(
+                ["release", "environment", "foreground", "pace", "from-a-later-version"]
+            )
             return wire.message(op=op, ref=ref, handle=chance.choice([1, odd])), [ref]
         case 3:
             lines = chance.choice([odd, chance.randint(1, 99)])

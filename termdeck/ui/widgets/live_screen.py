@@ -3,6 +3,7 @@
 import asyncio
 from functools import lru_cache
 
+from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.session import ScreenChanged, Session
 from termdeck.terminal.rows import Row, make_row
 from termdeck.ui.canvas import fitted
@@ -27,8 +28,11 @@ class LiveScreen:
 
     def rows(self, session: Session, width: int, height: int) -> list[Row]:
         """The screen in a border, in `height` rows. The view is redrawn as it changes."""
+        onlookers = self._client.deck.part(Onlookers)
+        onlookers.show(self, aside=[session])
         if not self._listening:
             self._listening = True
+            self._view.cleanup.callback(onlookers.show, self)
             self._view.listen(ScreenChanged, self._changed)
         self._watched, row = session, self._client.styles.row
         is_live = session.pid and not session.offline

@@ -5,6 +5,7 @@ from functools import partial
 
 from termdeck.commands.declaration import option
 from termdeck.core.errors import UsageError
+from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.session import Ended, Fed, ScreenChanged, Session
 from termdeck.server.http.arguments import checked, json_object
 from termdeck.server.http.caller import HttpCaller
@@ -66,7 +67,10 @@ async def _terminal(caller: HttpCaller) -> Socket:
 async def _produce(caller: HttpCaller, session: Session, stream: ResponseStream) -> None:
     mirror, events = _Mirror(session, stream), caller.deck.events
     stream.resynchronise = mirror.send_screen
+    onlookers = caller.deck.part(Onlookers)
     with ExitStack() as listening:
+        onlookers.show(mirror, session)
+        listening.callback(onlookers.show, mirror)
         # Nothing is awaited between the screen and listening, so no byte is lost or doubled.
         mirror.send_screen()
         listening.callback(events.listen(Fed, mirror.fed))
