@@ -5,8 +5,8 @@ It runs in the server. For each attached terminal, `attached` wires these togeth
     keyboard, pointer   send each decoded event to the prefix, a view or a pane's program
     client              the terminal's open views, and what a view may ask of it
     root                decides which view goes where, and composes the frame with urwid
-    frames              decides when to draw; a pane's own output takes a shorter path
-    screen              writes only the rows that have changed
+    frames              decides when to draw; output and small changes take a shorter path
+    screen              writes only the cells that have changed
 
 A `View` draws lines of (role, text) spans. `styles` turns them into the same rows of cells that a
 pane has, so one width rule holds everywhere. A view never names a key: it lists modes of the
