@@ -19,6 +19,7 @@ from tests.bench import muxbench as mux
 from tests.bench.muxbench import DONE, MB, READY, Layout
 
 PROGRAM = str(Path(sys.executable).with_name("termdeck"))
+WELCOME = "+"  # Of the prefix key, which an empty deck names.
 WAIT = f"printf {READY}; read line"
 FINISH = f"printf '\\n{DONE}'; read line"
 TARGETS = {
@@ -81,7 +82,7 @@ def starts(trial, _options):
         return until_painted(trial, marker)
 
     trial.mux.call("ls")
-    figures = to_bare_python(trial, {"empty": partial(start, "│")}, rounds=7)
+    figures = to_bare_python(trial, {"empty": partial(start, WELCOME)}, rounds=7)
     trial.mux.prepare(Layout([trial.prompt()], [trial.prompt() for _ in range(19)]))
     return figures | to_bare_python(trial, {"stored": partial(start, READY)}, rounds=7)
 
