@@ -23,7 +23,7 @@ NOT_IN_SERVER = (
     *("termdeck.agents.guard.judge", "termdeck.agents.claude.log_records", "termdeck.cli"),
     *("termdeck.commands.declared.runs", "termdeck.plans.parsing", "termdeck.ralph"),
 )
-MOST_OWN_MODULES = 640
+MOST_OWN_MODULES = 600
 """In the server. About a tenth over what it has, so that only a careless import passes it."""
 
 
@@ -78,7 +78,7 @@ def test_the_server_and_the_keeper_import_only_what_they_use(termdeck):
     until(lambda: "import 'termdeck.transcripts.refresh'" in termdeck.log())
     server = imported(termdeck.paths.server_log.read_text())
     assert libraries(server) - {"typing_extensions", "backports"} <= SERVER_LIBRARIES
-    assert not server & set(NOT_IN_SERVER)
+    assert sorted(server & set(NOT_IN_SERVER)) == []
     assert "wcwidth._wcwidth_c" not in server or "wcwidth.textwrap" not in server
     assert sum(name.startswith("termdeck.") for name in server) <= MOST_OWN_MODULES
 

@@ -42,3 +42,9 @@ def holding_lock(path: str | Path) -> Iterator[None]:
     with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def sqlite_uri(path: Path, mode: str) -> str:
+    """Opens a database without creating it. `as_uri` imports an HTTP client from Python 3.14 on."""
+    escaped = str(path.absolute()).replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return f"file://{escaped}?mode={mode}"

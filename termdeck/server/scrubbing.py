@@ -11,6 +11,7 @@ from functools import cache, partial
 
 from termdeck.config.secrets import is_secret
 from termdeck.config.sections.restore import RestoreSettings
+from termdeck.core.files import sqlite_uri
 from termdeck.core.paths import Paths
 from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck, Reloaded
@@ -63,7 +64,7 @@ def _scrub_copies(paths: Paths, storable: Storable) -> None:
     """The backups, and the databases that a restore has set aside."""
     replaced = paths.data.glob(f"{paths.database.name}.replaced-*[0-9]")
     for path in [*(backup.path for backup in backups_of(paths.database)), *replaced]:
-        with closing(Database(f"{path.as_uri()}?mode=rw", uri=True)) as copy:
+        with closing(Database(sqlite_uri(path, "rw"), uri=True)) as copy:
             try:
                 scrub(copy, storable)
             except DiskFull:

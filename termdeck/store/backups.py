@@ -13,6 +13,7 @@ from pathlib import Path
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import sqlite_uri
 from termdeck.core.paths import private_folder
 
 KEPT = 3
@@ -151,6 +152,4 @@ def _flushed(path: Path) -> Path:
 
 
 def _connect(database: Path) -> sqlite3.Connection:
-    return sqlite3.connect(
-        f"{database.absolute().as_uri()}?mode=rw", timeout=_BUSY_SECONDS, uri=True
-    )
+    return sqlite3.connect(sqlite_uri(database, "rw"), timeout=_BUSY_SECONDS, uri=True)

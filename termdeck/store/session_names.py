@@ -6,6 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from termdeck.core.files import sqlite_uri
+
 _NAMES = "SELECT name, agent FROM session WHERE ? OR NOT closed ORDER BY created_at"
 
 
@@ -33,7 +35,7 @@ def remote_session_names(database: Path, machine: str) -> dict[str, str]:
 def _rows(database: Path, query: str, value: object) -> list[Any]:
     """No rows if the database cannot be read."""
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", 0.2, uri=True)) as connection:
+        with closing(sqlite3.connect(sqlite_uri(database, "ro"), 0.2, uri=True)) as connection:
             return connection.execute(query, (value,)).fetchall()
     except sqlite3.Error:
         return []

@@ -27,6 +27,7 @@ from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, Usage
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import sqlite_uri
 from termdeck.core.gauges import ContextUse
 
 _TAIL_MESSAGES = 400
@@ -278,7 +279,7 @@ class _DatabasePass:
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True)) as database:
             database.text_factory = lambda raw: raw.decode(errors="replace")
             # One snapshot, in which a subagent that has begun is already named by its call.
             database.execute("BEGIN")
