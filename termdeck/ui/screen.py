@@ -1,6 +1,8 @@
 """One client's screen. It never blocks, and writes only what has changed."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import is_not
 from typing import cast
 
 from termdeck.deck.layout import Rect
@@ -28,11 +30,14 @@ class ClientScreen:
     def clear(self) -> None:
         """Forget what the terminal shows, so that the next frame paints all of it."""
         self._shown: list[dict[int, tuple[Row, int, int]]] = [{} for _ in range(self.size[1])]
+        self._areas: dict[Rect, list[Row]] = {}
+        """The same rows, as `draw_rows` last had them, so that it visits only those that differ."""
         self.cursor: tuple[int, int] | None = (-1, -1)
         self._cursor_visible = False
         self._shape_shown = -1
 
     def draw_screen(self, canvas: urwid.Canvas) -> None:
+        self._areas.clear()
         for y, runs in enumerate(canvas.content()):
             before, x = self._shown[y], 0
             now = self._shown[y] = {}
@@ -49,12 +54,12 @@ class ClientScreen:
     def draw_rows(self, area: Rect, rows: Sequence[Row], start: int = 0) -> None:
         """The short path: repaint what the last frame showed, uncovered, in `area`."""
         x, top, width, height = area
-        lines = self._shown
-        for y, row in enumerate(fitted(rows, height), top):
-            old = lines[y][x][0]
-            if old is not row:
-                lines[y][x] = (row, start, width)
-                self._paint_change(x, y, old, row, start, width)
+        lines, rows = self._shown, [*fitted(rows, height)]
+        before = self._areas.get(area) or [lines[y][x][0] for y in range(top, top + height)]
+        self._areas[area] = rows
+        for index in compress(count(), map(is_not, before, rows)):
+            lines[top + index][x] = (rows[index], start, width)
+            self._paint_change(x, top + index, before[index], rows[index], start, width)
 
     def flush(self, cursor: tuple[int, int] | None) -> bool:
         """Returns whether there was anything to write."""
