@@ -188,9 +188,10 @@ class Session:
     @property
     def limit(self) -> UsageLimit | None:
         """The usage limit that its agent waits on."""
-        limit = self.record.limit
-        is_there = limit and limit.agent == self.profile.name and self.state is not State.EXITED
-        return limit if limit and is_there and not limit.told_at else None
+        if (limit := self.record.limit) is None:
+            return None
+        is_there = limit.agent == self.profile.name and self.state is not State.EXITED
+        return limit if is_there and not limit.told_at else None
 
     @property
     def asleep(self) -> bool:
@@ -213,9 +214,10 @@ class Session:
     @property
     def was_cut_off(self) -> bool:
         """A shutdown ended its agent's last turn, and the agent is back and waits for a prompt."""
-        conversation = self.record.cut_off_conversation
+        if not (conversation := self.record.cut_off_conversation):
+            return False
         at_rest = self.is_agent and self.state is State.IDLE
-        return bool(at_rest and conversation and conversation == self.record.conversation)
+        return at_rest and conversation == self.record.conversation
 
     @property
     def closes_on_success(self) -> bool:

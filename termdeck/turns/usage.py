@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _BUSY_SECONDS = 5.0
 _AGENTS_IDLE_SECONDS = 30.0
 _SHELLS_IDLE_SECONDS = 600.0
+_IDLE_SECONDS_EACH = 0.3
+"""So an idle deck's samples cost no more with hundreds of sessions than with one hundred."""
 _BACK_OFF = 4
 _SPAN_SECONDS = 0.5
 """The shortest time over which CPU is measured."""
@@ -114,6 +116,8 @@ class UsageMeter:
             agents = any(session.is_agent and session.program for session in self._deck.sessions)
             cpu = self._load(_TOTAL).cpu_percent
             longest = _AGENTS_IDLE_SECONDS if agents or cpu >= 2 else _SHELLS_IDLE_SECONDS
+            if cpu < 2:
+                longest = max(longest, len(self._figures) * _IDLE_SECONDS_EACH)
             # Many idle agents add up to a steady load, which needs no close watching.
             is_steady = math.isclose(cpu, before, rel_tol=0.25, abs_tol=5)
             busy = stirred or self._hot_since or not is_steady

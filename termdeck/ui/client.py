@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Container, Coroutine, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -32,6 +33,7 @@ E = TypeVar("E")
 _MESSAGE_SECONDS = 3.0
 _ERROR_SECONDS = 15.0
 _BUSY_SECONDS = 0.3
+_AGES_SECONDS = 30
 
 
 class Client:
@@ -140,6 +142,10 @@ class Client:
     def tick(self, seconds: float) -> None:
         """Call while drawing something that ages, to be drawn again within `seconds`."""
         self.clock_seconds = min(seconds, self.clock_seconds or seconds)
+
+    def tick_ages(self) -> None:
+        """The same for ages in minutes. It keeps time with the clock, to share its frames."""
+        self.tick(_AGES_SECONDS - time.time() % _AGES_SECONDS)
 
     # --- Doing things ---
 

@@ -156,7 +156,7 @@ class Border(View):
         is_notable = session.attention or session.offline or session.state is State.EXITED
         if not (session.is_agent or is_notable):
             return []
-        self.client.tick(20)
+        self.client.tick_ages()
         forms = [who.state(session), who.state(session, timed=False)]
         if reset := self._reset():
             forms.insert(1, who.joined(who.shape(session), reset, joint=" "))

@@ -117,7 +117,9 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
 
 def waited(client: Client, signal: Signal) -> str:
     seconds = time.time() - signal.created_at
-    client.tick(1 if seconds < 60 else 20)
+    if seconds < 60:
+        client.tick(1)
+    client.tick_ages()
     return age(seconds)
 
 

@@ -26,8 +26,6 @@ _LOOKS = {
     "slow": ("warning", OFFLINE.shape),
     "down": ("error", OFFLINE.shape),
 }
-_REFRESH_SECONDS = 20
-"""A new round trip is not worth a frame of its own."""
 _PROBLEM_LINES = 3
 _NAME_CELLS = 16
 
@@ -46,7 +44,7 @@ class MachinesPanel(Panel):
 
     def items(self, width: int) -> list[Item]:
         if links := _links(self.client):
-            self.client.tick(_REFRESH_SECONDS)
+            self.client.tick_ages()  # A new round trip is not worth a frame of its own.
         return [self._item(link, width) for link in links]
 
     def _item(self, link: Link, width: int) -> Item:

@@ -53,7 +53,7 @@ class SessionsPanel(Panel):
     def items(self, width: int) -> list[Item]:
         client, sessions = self.client, self.client.deck.sessions
         if sessions.records or sessions.remote:
-            client.tick(20)
+            client.tick_ages()
         only, current = client.deck.tabs.project(client.viewpoint), client.session
         closed = heapq.nlargest(
             _CLOSED_LISTED if client.in_sidebar else _CLOSED_SHOWN,

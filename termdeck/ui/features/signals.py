@@ -151,7 +151,7 @@ class SignalsPanel(Panel):
 
     def _past(self, signal: Signal, width: int, rank: Rank) -> Item:
         client = self.client
-        client.tick(20)
+        client.tick_ages()
         when = since(signal.decided_at or signal.created_at)
         line = spread(headline(client, signal, width - 4), [("muted", f" {when}")], width)
         # The key differs from the pending item's, so that the selection moves on.

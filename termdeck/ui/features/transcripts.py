@@ -39,7 +39,7 @@ class TranscriptsPanel(Panel):
         recent = [one for one in deck.part(Library).recent if shows(viewpoint, one.details.folder)]
         self.empty = "None lately." if deck.part(Library).recent else "None yet."
         if recent:
-            self.client.tick(20)
+            self.client.tick_ages()
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]
         titles = conversation_labels(deck, shown)
         afar = {"open": "transcript", "search": "search-transcripts"}

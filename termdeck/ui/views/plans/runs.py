@@ -147,7 +147,7 @@ class RunsView(PlanListView):
         self._width = self.list_width(width) if width >= self.side_by_side_from else width
         self.relist(self._rows())
         if self.rows:
-            self.client.tick(20)
+            self.client.tick_ages()
         return super().compose(width, height)
 
     def notice(self, width: int) -> list[Line]:
