@@ -84,8 +84,11 @@ class Output:
     def _drain(self, session: Session, backlog: _Backlog) -> None:
         if not backlog.items or not session.restored.is_set():
             return
-        item = backlog.items.popleft()
         try:
+            if not session.terminal.room:
+                _catch_up_for_a_turn(session)
+                return
+            item = backlog.items.popleft()
             if not isinstance(item, Record):
                 item()
                 return
@@ -103,11 +106,12 @@ class Output:
         self._deck.sessions.screen_changed(session)
 
     def _feed_slice(self, session: Session, backlog: _Backlog, record: Record) -> None:
-        record = _joined(record, backlog.items, backlog.slice)
-        session.mid_record = record.kind == protocol.OUTPUT and len(record.payload) > backlog.slice
+        size = min(backlog.slice, max(session.terminal.room, _LEAST_SLICE))
+        record = _joined(record, backlog.items, size)
+        session.mid_record = record.kind == protocol.OUTPUT and len(record.payload) > size
         if session.mid_record:
-            backlog.items.appendleft(record._replace(payload=record.payload[backlog.slice :]))
-            record = Record(record.kind, record.payload[: backlog.slice], session.offset)
+            backlog.items.appendleft(record._replace(payload=record.payload[size:]))
+            record = Record(record.kind, record.payload[:size], session.offset)
         began = time.thread_time()
         self.apply(session, record, replayed=False)
         if record.kind == protocol.OUTPUT and session.listed:
@@ -168,6 +172,13 @@ class Output:
         if backlog.frame:
             session.terminal.end_synchronized()
             self._deck.sessions.screen_changed(session)
+
+
+def _catch_up_for_a_turn(session: Session) -> None:
+    ends_at = time.monotonic() + _TURN_SECONDS / 2
+    for _ in session.terminal.catching_up():
+        if time.monotonic() > ends_at:
+            return
 
 
 def _joined(record: Record, waiting: deque[Record | Callable[[], None]], room: int) -> Record:

@@ -5,6 +5,7 @@ before it is done first, unless it is one of the few things that have nothing to
 """
 
 import re
+import time
 from collections.abc import Iterator
 
 from termdeck.terminal import modes
@@ -25,6 +26,9 @@ _FRAME_OPENS, _FRAME_ENDS, _CURSOR = "\x1b[?2026h", "\x1b[?2026l", "\x1b[?25"
 
 _LONGEST_WAITING = 512 << 10
 """More than the busiest agent prints between two looks of its watch."""
+_BATCH_SECONDS = 0.012
+"""A look at the screen draws all that waits, so no more should wait than takes about this long."""
+_LEAST_TIMED = 8192
 _LINE_FEED_WEIGHT = 128
 """A scroll costs about as much as this many characters of other output."""
 _LEAST_BATCH = 48
@@ -51,6 +55,12 @@ class Deferral:
         self._batch: Iterator[None] | None = None
         """The rest of the steps of a batch that has been begun. It is older than what waits."""
         self._is_stepping = False
+        self._batch_weight, self._batch_seconds = 0, 0.0
+        self._bearable = _LONGEST_WAITING // 4
+
+    @property
+    def room(self) -> int:
+        return 0 if self._batch else max(0, self._bearable - self._weight)
 
     @property
     def _is_behind(self) -> bool:
@@ -108,13 +118,18 @@ class Deferral:
         if self._batch is None:
             self._batch = self._batch_of("".join(self._waiting))
             self._waiting.clear()
-            self._weight = 0
-        self._is_stepping = True
+            self._batch_weight, self._batch_seconds, self._weight = self._weight, 0.0, 0
+        self._is_stepping, began = True, time.thread_time()
         try:
             if next(self._batch, _DONE) is _DONE:
                 self._batch = None
         finally:
             self._is_stepping = False
+        self._batch_seconds += time.thread_time() - began
+        if not self._batch and self._batch_weight >= min(_LEAST_TIMED, self._bearable):
+            # Some output is a hundred times slower than other.
+            fitting = self._batch_weight * _BATCH_SECONDS / max(1e-6, self._batch_seconds)
+            self._bearable = int(min(max(fitting, 1), _LONGEST_WAITING // 4 * 3))
         return self._batch
 
     def _batch_of(self, text: str) -> Iterator[None]:

@@ -38,6 +38,11 @@ class Terminal:
         return self._deferral.in_steps()
 
     @property
+    def room(self) -> int:
+        """How much more may be fed before catching up all at once would take too long."""
+        return self._deferral.room
+
+    @property
     def colours(self) -> OuterColours:
         return self.screen.colours
 

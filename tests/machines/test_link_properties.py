@@ -19,7 +19,7 @@ from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
 from termdeck.terminal.widths import to_cells
 from tests.harness.fuzzing import seeded_cases
-from tests.terminal.samples import all_rows, anything, flood, redraws, seeded
+from tests.terminal.samples import all_rows, anything, flood, runs, seeded
 
 
 def looks(terminal):
@@ -46,7 +46,7 @@ def test_the_rows_and_the_scrollback_arrive_as_they_are(seed, monkeypatch):
         sender = ScreenSender(lambda: there, send)
         sender.send_history()
         for _ in range(12):
-            output = [anything(rng, 30), flood(rng, rng.choice([5, 400])), redraws(rng, 3)]
+            output = [anything(rng, 30), flood(rng, rng.choice([5, 400])), runs(rng, 7, 5, 20)]
             there.feed(rng.choice(output))
             if rng.random() < 0.2:
                 there.resize(rng.randint(2, 60), rng.randint(1, 12))

@@ -1,7 +1,7 @@
 """The fast paths, splits and snapshots all give what plain parsing of the whole gives."""
 
 import re
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
 
 import pytest
 from wcwidth import wcswidth
@@ -157,6 +157,18 @@ def test_catching_up_in_steps_ends_though_a_flood_goes_on():
     terminal.feed(flood)
     steps = [terminal.feed(flood) for _ in islice(terminal.catching_up(), 100)]
     assert 1 < len(steps) < 100
+
+
+def test_less_may_wait_of_output_that_is_slow_to_draw(mocker):
+    def room_after(seconds_a_step):
+        mocker.patch.object(deferral, "time").thread_time.side_effect = count(0, seconds_a_step)
+        terminal = Terminal(80, 24)
+        while terminal.room:
+            terminal.feed(b"\r\x1b[1mword" * 500)
+        terminal.rows()
+        return terminal.room
+
+    assert 0 < room_after(0.01) < room_after(0.001) / 5
 
 
 def test_replies_reports_and_modes_do_not_wait_for_a_look(mocker):
