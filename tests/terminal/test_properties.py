@@ -164,7 +164,7 @@ def test_less_may_wait_of_output_that_is_slow_to_draw(mocker):
         mocker.patch.object(deferral, "time").thread_time.side_effect = count(0, seconds_a_step)
         terminal = Terminal(80, 24)
         while terminal.room:
-            terminal.feed(b"\r\x1b[1mword" * 500)
+            terminal.feed(b"\x1b[G\x1b[1mword" * 500)
         terminal.rows()
         return terminal.room
 
