@@ -41,6 +41,7 @@ class Console:
                 with self._lock:
                     self.output += data
                     effects = self.terminal.feed(data)
+                    self.terminal.catch_up()  # Or a test that only reads would draw, unlocked.
                 self.effects += effects
                 self.write(b"".join(one.data for one in effects if isinstance(one, QueryReply)))
 

@@ -64,10 +64,8 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
 
     lab.freeze()
     await_link(termdeck, "lab", "slow")
-    console.press("esc")
-    console.see("line 1 of 41")
-    console.press("esc")
-    console.see("SESSIONS")
+    # The file's view is still below, unless the commit took long enough for its pane to be shown.
+    console.until(lambda: "SESSIONS" in console.text or console.press("esc"))
     lab.unplug()
     console.see("lab down")
     assert "before it answered" not in console.text
@@ -210,6 +208,7 @@ def test_a_guest_gets_no_clipboard_and_can_always_be_left(termdeck, tmp_path):
     replies = watch(sessions={"a1": {"name": "train", "pid": 7}})
     replies["machine visit"] = [{"item": item} for item in news]
     link_scripted(termdeck, tmp_path, commands={"machine visit": ["id"]}, replies=replies)
+    await_link(termdeck, "lab", "up")
     console = termdeck.attach(env={"A_SECRET": "swordfish"})
     console.see("lab/train")
     console.prefix("g")

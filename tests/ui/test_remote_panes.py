@@ -153,8 +153,8 @@ def test_a_bad_link_dims_its_panes_refuses_keys_and_holds_nothing_up(termdeck, l
     lab.unplug()
     console.see("lab down", "the network is unreachable")
     console.prefix("right")
-    console.type("x")
-    console.see("so nothing was typed")
+    # The news that the new pane has failed may take this message's place.
+    console.until(lambda: "so nothing was typed" in console.text or console.type("x"))
     console.prefix("N")
     console.see("Enter tries again")
     console.press("esc")
