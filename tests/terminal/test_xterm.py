@@ -232,3 +232,13 @@ def test_runs_that_are_drawn_over(xterm, seed, monkeypatch):
     sizes = [(rng.choice([7, 20, 41]), rng.choice([2, 6])) for _ in range(30)]
     cases = [(*size, [samples.runs(rng, *size, 80, [0]) for _ in range(4)]) for size in sizes]
     compare(xterm, cases, blanks=False)
+
+
+def test_lines_that_scroll_straight_off(xterm):
+    rng = random.Random(0)
+
+    def line():
+        return "".join(rng.choices([*samples.WORDS, samples.sgr(rng), "\t", "\x1b[K"], k=5))
+
+    floods = ["".join(f"{line()}\r\n" for _ in range(900)).encode() for _ in range(3)]
+    compare(xterm, [(41, 6, floods)])
