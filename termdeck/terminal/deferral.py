@@ -26,7 +26,7 @@ _FRAME_OPENS, _FRAME_ENDS, _CURSOR = "\x1b[?2026h", "\x1b[?2026l", "\x1b[?25"
 
 _LONGEST_WAITING = 512 << 10
 """More than the busiest agent prints between two looks of its watch."""
-_BATCH_SECONDS = 0.012
+_BATCH_SECONDS = 0.025
 """A look at the screen draws all that waits, so no more should wait than takes about this long."""
 _LEAST_TIMED = 8192
 _LINE_FEED_WEIGHT = 128
