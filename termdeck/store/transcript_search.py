@@ -76,13 +76,16 @@ def _conversations(
     condition, values = where.sql()
     recent = f"SELECT number, stop FROM conversation WHERE {condition} ORDER BY updated_at DESC"
     stops: dict[int, int] = dict(rows(database, recent, values))
-    tables = shard_tables(database)
+    if not stops:
+        return
+    tables, longest = shard_tables(database), max(stops.values())
+    ids = range(entry_id(min(stops), 0), entry_id(max(stops) + 1, 0))
     by_shard: dict[int, tuple[list[int], list[int]]] = {}
     for number in stops:
         candidates = None
         if query.match:
             if (shard := shard_of(number)) not in by_shard:
-                by_shard[shard] = _candidates(database, tables, shard, stops, query)
+                by_shard[shard] = _candidates(database, tables, shard, ids, longest, query)
             new, old = by_shard[shard]
             if not (new or old):
                 continue
@@ -92,9 +95,12 @@ def _conversations(
 
 
 def _candidates(
-    database: Database, tables: set[str], shard: int, stops: dict[int, int], query: Query
+    database: Database, tables: set[str], shard: int, ids: range, longest: int, query: Query
 ) -> tuple[list[int], list[int]]:
-    """The ids that the shard has for `query`, and those that its old form has."""
+    """The ids that the shard has for `query`, and those that its old form has.
+
+    The conversations that are searched lie within `ids`, and none goes past the position `longest`.
+    """
 
     def found_in(table: str, id: str, first: int, last: int) -> list[int]:
         if table not in tables:
@@ -107,12 +113,10 @@ def _candidates(
         sql = f"SELECT json_group_array({id}) {source}"
         return sorted(json.loads(rows(database, sql, (query.match, first, last))[0][0]))
 
-    ends = [entry_id(number, stops[number]) for number in numbers_in(shard) if number in stops]
-    first = ends[0] - position_of(ends[0])
-    bounds = id_in_shard(first), max(map(id_in_shard, ends))
+    last = id_in_shard(entry_id(numbers_in(shard)[-1], longest))
     return (
-        found_in(shard_table(shard), entry_id_sql(shard), *bounds),
-        found_in(old_shard_table(shard), "rowid", first, ends[-1]),
+        found_in(shard_table(shard), entry_id_sql(shard), 0, last),
+        found_in(old_shard_table(shard), "rowid", ids.start, ids.stop),
     )
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
@@ -137,7 +138,8 @@ def _listed(
 ) -> Iterator[tuple[str, tuple[str, str, str]]]:
     """The rollouts under `folder`, leaving the folders of days before `first_day` unopened."""
     with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
+        # The earliest day first, since a rollout that is looked for lies near `first_day`.
+        for entry in sorted(entries, key=attrgetter("name")):
             if parts := name_parts(entry.name):
                 yield entry.path, parts
             elif entry.name.isdigit() and len(date) < len("2026-01-01"):
