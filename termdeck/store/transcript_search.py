@@ -12,6 +12,7 @@ from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_reads import Filter
 from termdeck.store.transcript_schema import (
     CONVERSATION_COLUMNS,
+    POSITION_BITS,
     Row,
     conversation_from,
     entry_from,
@@ -74,14 +75,15 @@ def _conversations(
     if not query.terms:
         return
     condition, values = where.sql()
-    recent = f"SELECT number, stop FROM conversation WHERE {condition} ORDER BY updated_at DESC"
-    stops: dict[int, int] = dict(rows(database, recent, values))
-    if not stops:
+    recent = f"SELECT number FROM conversation WHERE {condition} ORDER BY updated_at DESC"
+    if not (numbers := [number for (number,) in rows(database, recent, values)]):
         return
-    tables, longest = shard_tables(database), max(stops.values())
-    ids = range(entry_id(min(stops), 0), entry_id(max(stops) + 1, 0))
+    tables, longest = shard_tables(database), 1 << (POSITION_BITS - 1)
+    if len(numbers) == 1:  # For many, reading their rows would cost more than it saves.
+        [(longest,)] = rows(database, "SELECT stop FROM conversation WHERE number = ?", numbers)
+    ids = range(entry_id(min(numbers), 0), entry_id(max(numbers) + 1, 0))
     by_shard: dict[int, tuple[list[int], list[int]]] = {}
-    for number in stops:
+    for number in numbers:
         candidates = None
         if query.match:
             if (shard := shard_of(number)) not in by_shard:
