@@ -82,10 +82,12 @@ def _line_of(group: int, shown: str) -> TypedLine:
 def _programs_of(group: int) -> list[_Program]:
     import psutil
 
+    from termdeck.core.process_tree import ProcessTree
+
     programs = []
     with suppress(psutil.Error, OSError):
         shell = psutil.Process(group).parent()
-        for child in sorted(shell.children() if shell else (), key=lambda one: one.pid):
+        for child in ProcessTree().children(shell.pid) if shell else ():
             if os.getpgid(child.pid) == group and any(words := child.cmdline()):
                 # A program that sets its own title, as npm does, leaves one word and empty ones.
                 words = words if any(words[1:]) else "".join(words).split()

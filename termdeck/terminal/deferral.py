@@ -103,7 +103,7 @@ class Deferral:
 
     def catch_up(self) -> None:
         # pyte's methods read the screen's `cursor`, which calls this in the middle of a step.
-        while (self._waiting or self._batch) and not self._is_stepping:
+        while self._is_behind and not self._is_stepping:
             self._step()
 
     def in_steps(self) -> Iterator[None]:
