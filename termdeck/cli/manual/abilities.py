@@ -1,4 +1,4 @@
-"""The table of what termdeck can do with each agent."""
+"""The table of what termdeck can do with each agent, inside a page that is otherwise prose."""
 
 from collections.abc import Iterable
 
@@ -6,39 +6,38 @@ from termdeck.agents.abilities import ABILITIES, gaps_of, version_run
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.folders import built_in_tables
 from termdeck.agents.profile import Profile
+from termdeck.core.errors import TermdeckError
 
-_INTRODUCTION = """\
-Each "yes" is a case that `tests/agents/conformance/` runs on the real program, on Linux, against a
-scripted model. Subscription logins and real models have not been tried. `termdeck agents` also
-lists the agents in your config, and `termdeck doctor` notes one that is newer than was run.\
-"""
+START = "<!-- `make docs` writes the abilities from here. -->"
+END = "<!-- `make docs` writes the abilities up to here. -->"
 
 
-def abilities_page() -> str:
+def with_abilities(page: str) -> str:
+    """The page, with the tables written anew between its two markers."""
+    before, _, rest = page.partition(START)
+    _, end, after = rest.partition(END)
+    if not end:
+        raise TermdeckError(f"the page needs the line {START}, and later the line {END}")
+    return "\n\n".join([before + START, *_paragraphs(), END + after])
+
+
+def _paragraphs() -> list[str]:
     profiles = [one for one in Profiles(built_in_tables()).values() if one.program]
     run = sorted(filter(version_run, profiles), key=lambda one: (len(gaps_of(one)), one.name))
     never_run = " and ".join(f"`{one.name}`" for one in profiles if not version_run(one))
-    parts = [
-        "# What each agent can do",
-        "<!-- Written by `make docs`. -->",
-        _INTRODUCTION,
+    return [
         _matrix(run),
-        f"{never_run} have never been run. They are launched and resumed as their makers "
-        "describe, and are otherwise read like "
-        "[any other program](agents.md#an-agent-with-only-a-program).",
-        "## The gaps",
-        _table(("Agent", "Ability", "Why not"), (row for one in run for row in _gap_rows(one))),
-        "## The abilities",
-        _table(("Ability", "Means"), ((one.name, one.meaning) for one in ABILITIES)),
+        _table(("Agent", "Lacks", "Because"), (row for one in run for row in _gap_rows(one))),
+        f"{never_run} have never been run. termdeck starts and resumes them as their makers "
+        "describe, and [guesses their state](adding-an-agent.md#how-termdeck-guesses).",
     ]
-    return "\n\n".join(parts) + "\n"
 
 
 def _matrix(profiles: list[Profile]) -> str:
-    rows = [["Version run", *map(version_run, profiles)]]
+    rows = [["The version that was tested", *map(version_run, profiles)]]
     for ability in ABILITIES:
         marks = ("**no**" if ability.name in gaps_of(one) else "yes" for one in profiles)
-        rows.append([ability.name, *marks])
+        rows.append([f"**{ability.name}**: {ability.meaning}", *marks])
     return _table(["", *(f"`{one.name}`" for one in profiles)], rows)
 
 

@@ -1,10 +1,13 @@
 """Which generated pages there are."""
 
+from pathlib import Path
+
 from termdeck.cli.manual import content
-from termdeck.cli.manual.abilities import abilities_page
+from termdeck.cli.manual.abilities import with_abilities
 from termdeck.cli.manual.content import Topic
 from termdeck.cli.manual.formats import man, markdown
 
+_CHECKOUT = Path(__file__).parents[3]
 _COMMANDS = (
     "Plain `termdeck` opens the deck. A command that needs the server starts it. An error is one "
     "line on stderr; exit 1 is failure, 2 is bad usage (64 for ralph) and 124 is a timeout. Every "
@@ -35,7 +38,7 @@ def _paragraph(text: str) -> list[Topic]:
 def pages() -> dict[str, str]:
     """Each page's text, by its path in the repository."""
     return {
-        "docs/abilities.md": abilities_page(),
+        "docs/agents.md": with_abilities((_CHECKOUT / "docs/agents.md").read_text("utf-8")),
         "docs/commands.md": markdown("Commands", _COMMANDS, content.commands()),
         "docs/keys.md": markdown("Keys", _KEYS, content.keys()),
         "docs/settings.md": markdown("Settings", _SETTINGS, content.settings()),
