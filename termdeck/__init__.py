@@ -1,3 +1,3 @@
 """A terminal multiplexer for people who run many coding agents at once."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
