@@ -3,7 +3,9 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial
+from inspect import cleandoc
 from typing import Any, cast
 
 import click
@@ -21,8 +23,8 @@ from termdeck.core.paths import Paths
 _TYPES: dict[str, Any] = {"int": int, "float": float}
 _FREE_TEXT = ("command", "text", "words", "value")
 _FILE_OPTIONS = (
-    (("-C", "--config-file"), "Read this file over config.toml."),
-    (("--user-config-file",), "Read this one over both."),
+    (("-C", "--config-file"), "Read more settings, which override config.toml."),
+    (("--user-config-file",), "Read more settings, which override -C too."),
     (("--project-config-file",), "Read this project's settings from a file."),
 )
 
@@ -87,11 +89,11 @@ class MachineOption(click.Option):
 
 
 def _machine_options(command: Command) -> Iterator[click.Parameter]:
-    about, machines = "Do it on that machine.", partial(_completions, Param(ON, ""))
+    about, machines = "Run the command on that machine.", partial(_completions, Param(ON, ""))
     yield MachineOption([f"--{ON}"], metavar="MACHINE", help=about, shell_complete=machines)
     if all(param.name != CWD for param in command.params):
         required = {param.name: "/" for param in command.params if param.required}
-        about = "With --on: the folder there, if not the checkout that matches this one."
+        about = "With --on, the folder there. The default is its checkout of this project."
         is_idle = not works_in_folder(command, required)
         yield MachineOption([f"--{CWD}"], metavar="DIR", help=about, hidden=is_idle)
 
@@ -123,7 +125,9 @@ def _parameter(param: Param) -> click.Parameter:
 
 def _command(registry: Registry, command: Command) -> click.Command:
     if command.own_parser:
-        return cast(click.Command, resolve(f"termdeck.cli.fronts.{command.module}:COMMAND"))
+        built = copy(cast(click.Command, resolve(f"termdeck.cli.fronts.{command.module}:COMMAND")))
+        built.help = f"{cleandoc(built.help or '')}\n\n{_examples(command)}"
+        return built
     params = [_parameter(param) for param in command.params]
     if not (command.local or command.needs == "terminal"):
         params += _machine_options(command)
@@ -131,16 +135,20 @@ def _command(registry: Registry, command: Command) -> click.Command:
         params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
     own = {param.name for param in command.params}
     params += [one for one in _layer_options(hidden=True) if one.name not in own]
-    described = [
-        f"{param.name.upper()}: {param.help}" for param in command.params if param.positional
-    ]
+    described = [f"{one.name.upper()}: {one.help}" for one in command.params if one.positional]
     return click.Command(
         command.name.split()[-1],
         callback=partial(_invoke, registry, command),
         params=params,
-        help="\n\n".join([command.help, *described]),
+        help="\n\n".join([command.help, *described, _examples(command)]),
         short_help=command.help,
     )
+
+
+def _examples(command: Command) -> str:
+    """A paragraph of help. Click does not wrap one that begins with a backspace."""
+    lines = [f"  termdeck {line}" for line in command.examples]
+    return "\n".join(["\b", "Examples:" if lines[1:] else "Example:", *lines]) if lines else ""
 
 
 def _invoke(registry: Registry, command: Command, /, **arguments: Any) -> int:

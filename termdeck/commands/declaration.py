@@ -57,6 +57,8 @@ class Command(NamedTuple):
     """Its result, or the `id` of that or of its rows, is what other commands take as `lab/ID`."""
     output_ending: str = ""
     """It makes a file even without `output`, and that one's name ends in this."""
+    examples: tuple[str, ...] = ()
+    """Command lines, without `termdeck`, for its `--help` and the manual."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 
@@ -94,4 +96,4 @@ def flag(name: str, help: str) -> Param:
     return Param(name, help, "flag")
 
 
-SESSION = argument("session", "An id, a unique start of one, or a name.")
+SESSION = argument("session", "A session's name, its id, or the start of its id.")

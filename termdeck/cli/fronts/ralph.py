@@ -73,7 +73,9 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 @click.option(
     "--base-url",
     metavar="URL",
-    help="A compatible server. Name a provider to send a key.",
+    help=(
+        "Use a compatible server at this address. A key is sent only if you also name a provider."
+    ),
 )
 @click.option("--model", metavar="NAME", help="The model, in place of the provider's default.")
 @click.option("--workspace", metavar="DIR", help="The folder to work in, if not this one.")
@@ -83,26 +85,38 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
     "--max-turns",
     metavar="N",
     type=click.IntRange(min=1),
-    help="Turns for one prompt; 20 by default.",
+    help="How many times the model may be called for one prompt. The default is 20.",
 )
-@_flag("--dry-run", "Show what would be done; change and run nothing.")
+@_flag("--dry-run", "Show what would be done, without changing or running anything.")
 @_flag("--no-confirm", "Say yes to every question, except about a blocked command.")
 @click.option(
     "--permission",
     type=click.Choice(PERMISSIONS),
     metavar="MODE",
-    help="`ask` before every change and command; allow overwriting `edits`; be `read-only`; "
-    "or `full`, which is --no-confirm.",
+    help=(
+        "What ralph may do without asking. `ask` asks before every change and command, "
+        "`edits` lets it overwrite files, `read-only` allows no change, and `full` is "
+        "the same as --no-confirm."
+    ),
 )
 @click.option(
     "--allow",
     metavar="COMMAND",
     multiple=True,
-    help="A command to run unasked, word for word. A last `*` takes any arguments.",
+    help=(
+        "A command that may run without asking, word for word. A final `*` stands for "
+        "any arguments."
+    ),
 )
-@_flag("--worker", "Work for a plan's run: with no turn or token limit, since the run has caps.")
-@_flag("--accept-settings", "Accept what the workspace's .ralph.toml loosens, as it is now.")
-@click.option("--output", type=click.Choice(["terminal", "json"]), help="How to report.")
+@_flag(
+    "--worker",
+    "Act as a plan's worker, with no limit on turns or tokens. The run has its own limits.",
+)
+@_flag(
+    "--accept-settings",
+    "Accept the permissions that the workspace's .ralph.toml grants, until that file changes.",
+)
+@click.option("--output", type=click.Choice(["terminal", "json"]), help="The format of its output.")
 @_flag("--verbose", "Also show the model's reasoning, whole results and token counts.")
 @_flag("--interactive", "Stay for more prompts after PROMPT.")
 @click.option(
@@ -110,9 +124,9 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
     metavar="[ID]",
     is_flag=False,
     flag_value="",
-    help="Go on with a conversation: this workspace's last, unless an id is given.",
+    help="Resume a conversation. The default is this workspace's latest.",
 )
-@_flag("--fork", "With --resume, go on in a copy.")
+@_flag("--fork", "With --resume, continue in a copy of the conversation.")
 @_flag("--new-session", "Start a new conversation, even if one was interrupted.")
 @click.option("--session-id", metavar="UUID", help="The id for a new conversation.")
 @click.option("--checkpoint", metavar="NAME", help="Take a checkpoint of this name first.")

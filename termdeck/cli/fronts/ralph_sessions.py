@@ -26,7 +26,7 @@ def _sessions() -> None:
 @_sessions.command("list")
 @_json
 def _list(json: bool) -> None:
-    """List them, the latest first."""
+    """List ralph's conversations, the latest first."""
     archive = ConversationLogs(Paths())
     rows = [_facts(archive, log) for log in archive.logs()]
     if json:
@@ -41,7 +41,7 @@ def _list(json: bool) -> None:
 @click.argument("id")
 @_json
 def _show(id: str, json: bool) -> None:
-    """Show one, with all that was said and done."""
+    """Show a conversation, with all that was said and done."""
     archive = ConversationLogs(Paths())
     log = archive.logs(archive.resolve(id))[0]
     entries = {entry.key: entry for batch in RalphLogs().read(log) for entry in batch.entries}
@@ -57,9 +57,14 @@ def _show(id: str, json: bool) -> None:
 
 
 @_sessions.command("clean")
-@click.option("--older-than", metavar="DAYS", type=click.FloatRange(min=0), help="Their age (30).")
+@click.option(
+    "--older-than",
+    metavar="DAYS",
+    type=click.FloatRange(min=0),
+    help="The age in days from which they are removed. The default is 30.",
+)
 def _clean(older_than: float | None) -> None:
-    """Remove the logs of those that have long been still. They can then not be resumed."""
+    """Remove the logs of old conversations. They can then not be resumed."""
     paths = Paths()
     days = user_settings(paths).ralph.session.clean_after_days if older_than is None else older_than
     removed = len(ConversationLogs(paths).clean(days))

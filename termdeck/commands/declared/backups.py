@@ -11,26 +11,30 @@ COMMANDS = (
         columns=("name", "reason", "bytes"),
         changes=False,
         anywhere=True,
+        examples=("backup list",),
     ),
     Command(
         "backup create",
-        "Back up the database and the conversations now, and print where the first is.",
+        "Back up the database and the transcripts now, and print the path of the "
+        "database's backup.",
         needs="nothing",
         anywhere=True,
+        examples=("backup create",),
     ),
     Command(
         "backup restore",
-        "Stop the server and put a backup in the database's place. Programs keep running.",
+        "Stop the server and replace the database with a backup. Programs keep running.",
         (
             argument(
                 "backup",
-                "A name or a file; transcripts.db for the conversations. By default the last sound"
-                " one of the database, after a question.",
+                "A backup's name or file, or `transcripts.db` for the transcripts. Without one,"
+                " termdeck offers the latest backup of the database that is undamaged.",
                 required=False,
             ),
         ),
         needs="nothing",
         palette=False,
         local=True,
+        examples=("backup restore",),
     ),
 )

@@ -7,24 +7,39 @@ COMMANDS = (
         "bundle export",
         "Pack a session, or a project's sessions and layout, into a file, and print its path.",
         (
-            argument("session", "An id, a unique start of one, or a name.", required=False),
-            option("project", "PROJECT", "A project's name or folder; `.` is this one."),
-            option("output", "FILE", "The file to make. NAME.termdeck.zip by default.", "path"),
+            argument(
+                "session", "A session's name, its id, or the start of its id.", required=False
+            ),
+            option(
+                "project",
+                "PROJECT",
+                "Pack this project, given by name or folder. `.` is the current one.",
+            ),
+            option(
+                "output", "FILE", "The file to write. The default is NAME.termdeck.zip.", "path"
+            ),
         ),
         needs="nothing",
         heavy=True,
         output_ending=".termdeck.zip",
+        examples=("bundle export api --output api.termdeck.zip", "bundle export --project ."),
     ),
     Command(
         "bundle import",
-        "Add a bundle's sessions. Nothing is overwritten, and nothing started.",
+        "Add a bundle's sessions to this deck. This overwrites nothing and starts no program.",
         (
             argument("file", "The bundle.", "path")._replace(copied=True),
-            option("cwd", "DIR", "Where its code is now. This folder by default.", "path"),
+            option(
+                "cwd",
+                "DIR",
+                "The folder that holds the project here. The default is the current folder.",
+                "path",
+            ),
         ),
         needs="nothing",
         json=True,
         heavy=True,
+        examples=("bundle import api.termdeck.zip",),
     ),
     Command(
         "bundle arrived",

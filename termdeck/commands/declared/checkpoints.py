@@ -19,35 +19,53 @@ def in_workspace(*commands: Command) -> tuple[Command, ...]:
 
 COMMANDS = (
     *in_workspace(
-        Command("checkpoint list", "List the checkpoints, newest first.", json=True, changes=False),
+        Command(
+            "checkpoint list",
+            "List the checkpoints, newest first.",
+            json=True,
+            changes=False,
+            examples=("checkpoint list",),
+        ),
         Command(
             "checkpoint create",
-            "Take a checkpoint now, and keep it until it is forgotten.",
-            (argument("name", "Any one line but a number."),),
+            "Take a named checkpoint. It is kept until you forget it.",
+            (argument("name", "A name for the checkpoint. It cannot be a number."),),
             json=True,
+            examples=("checkpoint create before-refactor",),
         ),
         Command(
             "checkpoint show",
-            "Describe a checkpoint, and list the files that changed before it.",
+            "Describe a checkpoint, and list the files that changed in it.",
             (CHECKPOINT,),
             json=True,
             changes=False,
+            examples=("checkpoint show 12",),
         ),
         Command(
             "checkpoint diff",
             "Show what a turn changed, or what differs between two checkpoints.",
             (
                 CHECKPOINT._replace(
-                    required=False, help="Without one: all that changed since you last looked."
+                    required=False,
+                    help=(
+                        "A number or a name. Without one, you see all that has changed "
+                        "since you last looked."
+                    ),
                 ),
-                argument("other", "A second checkpoint, to compare it with.", required=False),
-                flag("present", "Compare it with the files as they are now."),
+                argument(
+                    "other", "A second checkpoint, to compare with the first.", required=False
+                ),
+                flag("present", "Compare the checkpoint with the files as they are now."),
             ),
             json=True,
             changes=False,
+            examples=("checkpoint diff 12", "checkpoint diff before-refactor --present"),
         ),
         Command(
-            "checkpoint forget", "Remove a checkpoint; a turn's two go together.", (CHECKPOINT,)
+            "checkpoint forget",
+            "Remove a checkpoint. The two before and after a turn are removed together.",
+            (CHECKPOINT,),
+            examples=("checkpoint forget before-refactor",),
         ),
     ),
     Command(

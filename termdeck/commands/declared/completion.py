@@ -4,8 +4,9 @@ COMMANDS = (
     Command(
         "completion",
         "Print a shell's script for Tab completion.",
-        (argument("shell", "bash, zsh or fish.", choices=("bash", "zsh", "fish")),),
+        (argument("shell", "The shell.", choices=("bash", "zsh", "fish")),),
         needs="terminal",
         local=True,
+        examples=("completion fish > ~/.config/fish/completions/termdeck.fish",),
     ),
 )

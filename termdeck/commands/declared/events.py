@@ -3,10 +3,12 @@ from termdeck.commands.declaration import Command, flag, option
 COMMANDS = (
     Command(
         "events",
-        "Print what has lately happened. Each session, signal or run event is a line of JSON.",
+        "Print the recent events of sessions, signals and runs. Each is one line of JSON.",
         (
-            flag("follow", "Print the sessions as they are, then each event as it happens."),
-            option("since", "TIME", "Begin after the event that has this `time`.", "float"),
+            flag("follow", "Print the current sessions, and then each event as it happens."),
+            option(
+                "since", "TIME", "Begin after the event whose `time` field has this value.", "float"
+            ),
         ),
         json=True,
         own_json=True,
@@ -14,5 +16,6 @@ COMMANDS = (
         palette=False,
         anywhere=True,
         spans=True,
+        examples=("events --follow",),
     ),
 )

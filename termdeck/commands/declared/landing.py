@@ -1,14 +1,17 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 
-_SQUASH = flag("squash", "Add its changes as one commit.")
+_SQUASH = flag("squash", "Land the changes as one commit.")
 _WAYS = (
-    flag("pr", "Merge nothing here; push its branch, and open a pull request with `gh`."),
-    flag("push", "Then push the branch that holds the work."),
-    option("into", "BRANCH", "Land on this branch, not on the one that it started from."),
+    flag("pr", "Push the branch and open a pull request with `gh`, instead of merging."),
+    flag("push", "Afterwards, push the branch that holds the work."),
+    option("into", "BRANCH", "Land on this branch instead of the one that the work started from."),
     option("message", "TEXT", "The message of the commit that this makes."),
-    flag("partial", "Land a run that has failed, or has steps undone or unverified."),
-    flag("no_check", "Land it without running the checks."),
-    flag("no_hooks", "Land it without running your git hooks."),
+    flag(
+        "partial",
+        "Land a run even if it has failed, or has steps that are unfinished or unverified.",
+    ),
+    flag("no_check", "Land without running the checks."),
+    flag("no_hooks", "Land without running your git hooks."),
 )
 
 COMMANDS = (
@@ -18,28 +21,31 @@ COMMANDS = (
         (
             argument(
                 "run",
-                "A run's id, or the start of one. This project's latest by default.",
+                "A run's id, or the start of one. The default is this project's latest run.",
                 required=False,
             ),
             _SQUASH,
             *_WAYS,
         ),
+        examples=("plan merge --squash", "plan merge --pr"),
     ),
     Command(
         "worktree finish",
-        "Commit a worktree's changes, land its branch, and remove it. "
-        "With no way given, show the diff and ask.",
+        "Commit a worktree's changes, land its branch, and remove the worktree. Unless "
+        "an option says how to land it, termdeck shows the diff and asks.",
         (
             argument(
                 "worktree",
-                "Its name, branch or folder, or a session in it. The one you are in by default.",
+                "The worktree's name, branch or folder, or a session in it. The default is the "
+                "worktree that you are in.",
                 required=False,
             ),
             flag("merge", "Merge the branch into its base, once the project's check passes."),
             _SQUASH,
-            flag("keep", "Merge nothing, and keep the branch."),
+            flag("keep", "Keep the branch, without merging it."),
             *_WAYS,
         ),
         palette=False,
+        examples=("worktree finish api --squash --message 'Add the orders API'",),
     ),
 )

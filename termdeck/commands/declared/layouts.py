@@ -2,24 +2,26 @@ from termdeck.commands.declaration import Command, argument, option
 
 GROUPS = {"layout": "Save the tabs and what runs in them, and bring them up again."}
 
-_NAME = argument("name", "The layout; this project's own by default.", required=False)
-_CWD = option("cwd", "DIR", "The folder that it is for, whatever its `root` says.", "path")
+_NAME = argument("name", "The layout's name. The default is this project's layout.", required=False)
+_CWD = option("cwd", "DIR", "The folder to open the layout in, instead of its `root`.", "path")
 
 _ALL = (
     Command(
         "layout save",
-        "Write the present tabs, panes, folders, commands and agents to a file.",
+        "Save the current tabs, with their panes, folders, commands and agents, as a layout.",
         (
             argument("name", "A name for the layout."),
             option("tab", "N", "Save only this tab.", "int", many=True),
         ),
         anywhere=True,
+        examples=("layout save dev",),
     ),
     Command(
         "layout up",
-        "Start those panes of a layout that are not open.",
+        "Open a layout. Its panes that are open already are left as they are.",
         (_NAME, _CWD),
         json=True,
+        examples=("layout up dev",),
     ),
     Command(
         "layout list",
@@ -27,18 +29,30 @@ _ALL = (
         json=True,
         columns=("name", "tabs", "panes", "status", "file"),
         changes=False,
+        examples=("layout list",),
     ),
     Command(
-        "layout show", "Print what a layout would start.", (_NAME, _CWD), json=True, changes=False
+        "layout show",
+        "Print what a layout would start.",
+        (_NAME, _CWD),
+        json=True,
+        changes=False,
+        examples=("layout show dev",),
     ),
     Command(
         "layout accept",
-        "Let a layout that came with this repository run, until it changes.",
+        "Allow a layout that came with this repository to run. If it changes, you have "
+        "to accept it again.",
         (
             _NAME,
             _CWD,
-            option("code", "CODE", "Only if it is still as `layout show --json` gave it."),
+            option(
+                "code",
+                "CODE",
+                "Accept it only if it still has this `code`, from `termdeck layout show --json`.",
+            ),
         ),
+        examples=("layout accept dev",),
     ),
 )
 

@@ -44,7 +44,7 @@ COMMANDS = (
             argument("folder", "An absolute path."),
             argument("agent", "The agent."),
             argument("permission", "Its mode."),
-            option("model", "MODEL", "Its model."),
+            option("model", "MODEL", "The agent's model."),
             flag("worktree", "It was given a worktree."),
         ),
         hidden=True,

@@ -8,5 +8,9 @@ COMMANDS = (
         palette=False,
         own_parser=True,
         local=True,
+        examples=(
+            "ralph --anthropic 'Add tests for cart.py'",
+            "ralph --base-url http://localhost:11434/v1 --model qwen3",
+        ),
     ),
 )

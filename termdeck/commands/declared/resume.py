@@ -7,8 +7,9 @@ COMMANDS = (
         (
             SESSION,
             flag("fresh", "Start a new conversation instead of resuming its own."),
-            option("cwd", "DIR", "Go on in this folder, from now on.", "path"),
+            option("cwd", "DIR", "Move the session to this folder.", "path"),
         ),
+        examples=("resume api",),
     ),
     Command(
         "fork",
@@ -16,10 +17,14 @@ COMMANDS = (
         (
             SESSION,
             option("name", "NAME", "A name for the copy."),
-            flag("worktree", "Give it a new worktree, with a copy of the uncommitted changes."),
+            flag(
+                "worktree",
+                "Give the copy a new worktree, which starts with the uncommitted changes.",
+            ),
             flag("clean", "With --worktree, leave the uncommitted changes out."),
         ),
         palette=False,
         owns_id=True,
+        examples=("fork api --name api-2 --worktree",),
     ),
 )

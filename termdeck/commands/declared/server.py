@@ -3,7 +3,9 @@ from termdeck.commands.declaration import Command, argument, flag
 GROUPS = {"server": "Start, stop and ask about the server."}
 
 _ADDRESS = argument(
-    "address", "After --http: HOST:PORT, or `off`. By default `http.address`.", required=False
+    "address",
+    "With --http, the HOST:PORT to listen on, or `off`. The default is the setting `http.address`.",
+    required=False,
 )
 
 _ALL = (
@@ -12,16 +14,18 @@ _ALL = (
         "Open the deck, full screen. Plain `termdeck` does the same.",
         (flag("read_only", "Watch, and change nothing."),),
         needs="terminal",
+        examples=("attach --read-only",),
     ),
     Command(
         "server start",
         "Start the server. Every command that needs it does that by itself.",
         (
-            flag("foreground", "Run it in this process."),
-            flag("http", "Serve the HTTP API, also from a server that is running already."),
+            flag("foreground", "Run the server in this process, instead of in the background."),
+            flag("http", "Serve the HTTP API. This also works if the server is running already."),
             _ADDRESS,
         ),
         needs="terminal",
+        examples=("server start --http",),
     ),
     Command("server http", "Serve the API, and print its URL.", (_ADDRESS,), hidden=True),
     Command(
@@ -39,22 +43,30 @@ _ALL = (
     ),
     Command(
         "server status",
-        "Say whether the server runs; exit 1 when it does not.",
+        "Say whether the server is running. The exit status is 1 if it is not.",
         needs="running-server",
         json=True,
         changes=False,
+        examples=("server status",),
     ),
-    Command("server restart", "Restart the server. Programs keep running.", needs="running-server"),
+    Command(
+        "server restart",
+        "Restart the server. Programs keep running.",
+        needs="running-server",
+        examples=("server restart",),
+    ),
     Command(
         "server stop",
         "Stop the server. Programs keep running.",
-        (flag("kill", "End every program, and the keeper, too."),),
+        (flag("kill", "Also end every program, and the keeper."),),
         needs="running-server",
+        examples=("server stop",),
     ),
     Command(
         "server reload",
         "Read the settings again. If they are wrong, the old ones stay.",
         needs="running-server",
+        examples=("server reload",),
     ),
 )
 

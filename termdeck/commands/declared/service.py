@@ -12,23 +12,28 @@ _ACTIONS = {
 
 _ALL = (
     *(
-        Command(f"service {word}", help, needs="nothing", palette=False)
+        Command(
+            f"service {word}", help, needs="nothing", palette=False, examples=(f"service {word}",)
+        )
         for word, help in _ACTIONS.items()
     ),
     Command(
         "service status",
-        "Say whether the service is installed and runs; exit 1 when it does not run.",
+        "Say whether the service is installed and running. The exit status is 1 if it "
+        "is not running.",
         needs="nothing",
         json=True,
         changes=False,
         own_json=True,
+        examples=("service status",),
     ),
     Command(
         "service logs",
         "Print the end of the server's and the keeper's logs.",
-        (option("lines", "N", "How many lines of each (50).", "int"),),
+        (option("lines", "N", "How many lines of each log to print. The default is 50.", "int"),),
         needs="nothing",
         changes=False,
+        examples=("service logs --lines 200",),
     ),
 )
 

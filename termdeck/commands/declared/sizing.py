@@ -3,8 +3,13 @@ from termdeck.commands.declaration import SESSION, Command, argument
 COMMANDS = (
     Command(
         "set-size",
-        "Size a session's terminal, until a client shows it.",
-        (SESSION, argument("cols", "Its width.", "int"), argument("rows", "Its height.", "int")),
+        "Set the size of a session's terminal. It holds until the session is shown in a pane.",
+        (
+            SESSION,
+            argument("cols", "The number of columns.", "int"),
+            argument("rows", "The number of rows.", "int"),
+        ),
         palette=False,
+        examples=("set-size web 120 40",),
     ),
 )

@@ -3,8 +3,10 @@ from termdeck.commands.declaration import SESSION, Command
 COMMANDS = (
     Command(
         "sleep",
-        "End an idle agent's process, and keep its pane. A key, a prompt or `wait` wakes it.",
+        "Put an idle agent to sleep, to free its memory. Its pane stays, and a key, a "
+        "prompt or `termdeck wait` wakes it.",
         (SESSION,),
         palette=False,
+        examples=("sleep api",),
     ),
 )

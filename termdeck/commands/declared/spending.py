@@ -5,13 +5,19 @@ COMMANDS = (
         "spending",
         "Show what this project's runs and drafts have spent, by day, agent and model.",
         (
-            flag("all", "Show every project's."),
-            option("days", "N", "How many days to show, counting today (30). 0 is all.", "int"),
+            flag("all", "Include every project."),
+            option(
+                "days",
+                "N",
+                "How many days to show, counting today. The default is 30, and 0 shows all.",
+                "int",
+            ),
         ),
         needs="nothing",
         json=True,
         changes=False,
         palette=False,
         spans=True,
+        examples=("spending --days 7",),
     ),
 )

@@ -5,11 +5,12 @@ COMMANDS = (
         "server token",
         "Print the API's bearer token.",
         (
-            flag("read_only", "The one that can read everything and change nothing."),
-            flag("rotate", "Replace it first. The old one stops working at once."),
+            flag("read_only", "Print the token that can read everything and change nothing."),
+            flag("rotate", "Replace the token first. The old one stops working at once."),
         ),
         needs="nothing",
         palette=False,
         local=True,
+        examples=("server token --read-only",),
     ),
 )
