@@ -1,8 +1,10 @@
 """What must hold after a soak. Each check returns its figures, and the problems that it found."""
 
 import collections
+import os
 import sqlite3
 from contextlib import closing, suppress
+from unittest.mock import patch
 
 import psutil
 
@@ -37,7 +39,7 @@ def programs(stage, stalled):
 def logs(stage):
     problems, total = [], 0
     for counter, last in _stopped(stage):
-        records = read_log(stage.paths.session_folder(counter.session))
+        records = read_log(counter.log_folder)
         printed = b"".join(one.payload for one in records if one.kind == protocol.OUTPUT)
         numbers = numbers_in([printed.decode(errors="replace")])
         total += len(numbers)
@@ -52,7 +54,7 @@ def screens(stage):
     """Each is that of a terminal which saw the whole log at one go, and ends as its program did."""
     problems = list(stage.bad_looks)
     for counter, last in _stopped(stage):
-        expected = _replayed(stage.paths.session_folder(counter.session))
+        expected = _replayed(counter.log_folder)
         shown = stage.call("capture", session=counter.session, scrollback=True)["rows"]
         numbers = numbers_in(shown)
         if shown != expected:
@@ -98,20 +100,22 @@ def _uncommitted(stage, run):
     ]
 
 
-def prompts(stage):
+def prompts(site):
     """One that is in doubt may stay in the queue as not submitted. None may vanish or go twice."""
-    heard = collections.Counter(prompts_of(stage.termdeck, stage.agent))
-    doubted = {one["text"] for one in stage.call("queue list")}
+    with patch.dict(os.environ, site.env, clear=True):
+        heard = collections.Counter(prompts_of(site.product, site.own_id(site.agent)))
+    doubted = {one["text"] for one in site.product.call("queue list")}
     problems = [
         f"`{text}` was heard {heard[text]} times"
-        for text in stage.prompts
+        for text in site.prompts
         if heard[text] > 1 or not (heard[text] or text in doubted)
     ]
-    return f"{len(stage.prompts)} prompts, {len(doubted)} left in doubt", problems
+    return f"{len(site.prompts)} prompts, {len(doubted)} left in doubt", problems
 
 
-def databases(stage):
-    problems, files = [], sorted(stage.paths.data.glob("*.db"))
+def databases(site):
+    data = site.product.paths.data
+    problems, files = [], sorted(data.glob("*.db"))
     for path in files:
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
@@ -120,26 +124,31 @@ def databases(stage):
             found = [str(error)]
         problems += [f"{path.name}: {one}" for one in found if one != "ok"]
     # A server that finds the database damaged puts a backup in its place.
-    problems += [f"{one.name} was set aside" for one in stage.paths.data.glob("*damaged*")]
+    problems += [f"{one.name} was set aside" for one in data.glob("*damaged*")]
     return ", ".join(path.name for path in files), problems
 
 
-def tracebacks(stage):
-    files = sorted(stage.paths.state.glob("*.log*"))
+def tracebacks(site):
+    files = sorted(site.product.paths.state.glob("*.log*"))
     texts = {path.name: path.read_text(errors="replace") for path in files}
     found = {name: text.find("Traceback") for name, text in texts.items()}
     problems = [f"{name}: {texts[name][at : at + 3000]}" for name, at in found.items() if at >= 0]
     return ", ".join(texts), problems
 
 
-def strays(stage):
+def strays(stage, site):
+    """Each end of the link that is up has one process."""
+    product = site.product
+
     def found():
-        status = stage.call("server status")
+        status = product.call("server status")
         daemons = [psutil.Process(status[key]) for key in ("pid", "keeper_pid")]
-        wanted = {one.pid for one in daemons} | {one["pid"] for one in stage.call("ls")}
+        wanted = {one.pid for one in daemons} | {one["pid"] for one in product.call("ls")}
+        cable = psutil.Process(stage.cable())
+        wanted |= {one.pid for one in (cable, *cable.children())}
         # A zombie has no environment to be known by.
         children = [child for daemon in daemons for child in daemon.children()]
-        return {one for one in stage.termdeck.processes() + children if one.pid not in wanted}
+        return {one for one in product.processes() + children if one.pid not in wanted}
 
     with suppress(AssertionError):
         until(lambda: not found(), timeout=_LINGER_SECONDS)
@@ -147,37 +156,41 @@ def strays(stage):
     for process in found():
         with suppress(psutil.NoSuchProcess):
             problems.append(str(process.as_dict(["pid", "status", "cmdline"])))
-    own = {stage.agent, stage.shell, *(counter.session for counter in stage.counters)}
-    running = (one for one in stage.call("ls") if one["pid"] and one["id"] not in own)
+    own = {site.agent, site.parent, stage.shell, *(counter.session for counter in site.counters)}
+    own = set(map(site.own_id, own))
+    running = (one for one in product.call("ls", on=".") if one["pid"] and one["id"] not in own)
     return "", problems + [f"session {one['name']} still runs" for one in running]
 
 
 def keeper_death(stage):
     """What docs/recovery.md promises, with a step under way."""
-    termdeck, problems = stage.termdeck, []
+    termdeck, agent, problems = stage.termdeck, stage.here.agent, []
     termdeck.call("send", session=stage.shell, text=f"cd {stage.reports}", enter=True)
     until(lambda: termdeck.session(stage.shell)["cwd"] == str(stage.reports))
     before = {one["id"]: one for one in termdeck.call("ls")}
-    heard = prompts_of(termdeck, stage.agent)
+    heard = prompts_of(termdeck, agent)
     run = start_run(stage)
     first, second, *_ = stage.runs[run]
     stage.plans.await_call(second)
 
-    stage.keeper.kill()
+    stage.here.keeper.kill()
 
-    for session in (stage.shell, stage.agent):
+    for session in (stage.shell, agent):
         old = before[session]["pid"]
         until(lambda: termdeck.session(session)["pid"] not in (None, old), lambda: "no restart")  # noqa: B023
     termdeck.call("send", session=stage.shell, text='echo "in $(basename "$PWD")"', enter=True)
     termdeck.see(stage.shell, f"in {stage.reports.name}")
-    ask(termdeck, stage.agent, "SAY: back")
-    if prompts_of(termdeck, stage.agent) != [*heard, "SAY: back"]:
+    ask(termdeck, agent, "SAY: back")
+    if prompts_of(termdeck, agent) != [*heard, "SAY: back"]:
         problems.append("the agent did not resume its conversation")
     now = {one["id"]: one for one in termdeck.call("ls")}
     for counter, last in _stopped(stage):
-        if (now[counter.session]["pid"], now[counter.session]["end_reason"]) != (None, "lost"):
+        if counter in stage.there.counters:
+            if not is_running(counter.pid):
+                problems.append(f"{counter.name} died on the other machine")
+        elif (now[counter.session]["pid"], now[counter.session]["end_reason"]) != (None, "lost"):
             problems.append(f"{counter.name} does not wait, as lost, to be resumed")
-        if last not in numbers_in(termdeck.screen(counter.session).splitlines()):
+        if last not in numbers_in(stage.call("capture", session=counter.session)["rows"]):
             problems.append(f"{counter.name} lost its screen")
     termdeck.call("resume", session=stage.counters[0].session)
     await_run(stage, run)

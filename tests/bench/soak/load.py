@@ -123,11 +123,11 @@ def run_plan(stage):
     await_run(stage, start_run(stage))
 
 
-def prompt(stage):
-    text = f"SAY: number {len(stage.prompts)}"
-    stage.prompts.append(text)
+def prompt(stage, site):
+    text = f"SAY: number {len(site.prompts)}"
+    site.prompts.append(text)
     try:
-        stage.call("prompt", session=stage.agent, text=text, once=text, wait=True, timeout=180)
+        stage.call("prompt", session=site.agent, text=text, once=text, wait=True, timeout=180)
     except TermdeckError as error:
         if "was not submitted" not in str(error):
             raise
@@ -147,20 +147,20 @@ def kill_servers(stage, chance, kills, seconds):
         else:
             time.sleep(max(0, began + next(moments) - time.monotonic()))
             stage.call("server status")
-        _kill(until(stage.servers))
+        kill_all(until(stage.here.servers))
         stage.kills += 1
         stage.kills_at_start += starting
 
 
 def _time_a_start(stage):
     stage.call("server status")
-    _kill(stage.servers())
+    kill_all(stage.here.servers())
     began = time.monotonic()
     stage.call("server status")
     return time.monotonic() - began
 
 
-def _kill(servers):
+def kill_all(servers):
     for server in servers:
         with suppress(psutil.NoSuchProcess):
             server.kill()
@@ -170,10 +170,10 @@ def go_without_server(stage):
     """Returns the counters whose logs do not grow while no server runs."""
 
     def sizes():
-        folders = (stage.paths.session_folder(one.session) for one in stage.counters)
+        folders = (one.log_folder for one in stage.counters)
         return [max((f.name, f.stat().st_size) for f in one.glob("*.log")) for one in folders]
 
-    _kill(stage.servers())
+    kill_all(stage.here.servers())
     until(lambda: not is_locked(stage.paths.server_lock))
     ask_keeper(stage.paths, "revive")
     before = sizes()
