@@ -11,6 +11,8 @@ The command line imports from here before it can reach the server, so `paths`, `
   `keys` spells key names, and `shell` splits a plain command into its words.
 - Files: `paths` says where termdeck keeps its own, and `files` replaces and locks them.
 
+`timers` has the ways to wait on the server's loop.
+
 A failure that the user can act on is a `TermdeckError`: one line with the cause and the cure. Any
 other exception is a fault, and goes to the log.
 

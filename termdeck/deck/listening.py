@@ -7,9 +7,9 @@ the looks go on, slowly.
 
 import asyncio
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientAttached
 from termdeck.deck.session import Ended, Printed, Seen, Started, Typed
@@ -45,9 +45,8 @@ class ListeningPorts:
         later: list[float] = []
         while self._stirred.is_set() or later:
             if not self._stirred.is_set():
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(later.pop(0)):
-                        await self._stirred.wait()
+                async with move_on_after(later.pop(0)):
+                    await self._stirred.wait()
             await asyncio.sleep(_SETTLE_SECONDS)
             if self._stirred.is_set():
                 self._stirred.clear()

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from termdeck.agents.launch import Launch
@@ -12,6 +11,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
@@ -186,9 +186,8 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str, word
     def decided() -> bool:
         return session.program is not program or session.state is State.WORKING
 
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_REFUSAL_SECONDS):
-            await deck.events.until(decided, StateChanged, Ended)
+    async with move_on_after(_REFUSAL_SECONDS):
+        await deck.events.until(decided, StateChanged, Ended)
     if record.end_reason is EndReason.FAILED and (record.exit_code or 0) <= 128:
         shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {word} ")[2]
         said = (

@@ -1,12 +1,11 @@
 """Wait until the new agent has shown that it can do the work, or that it cannot."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 
 from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import HandedFrom, State
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import ScreenChanged, Session
@@ -21,11 +20,10 @@ async def await_readiness(deck: Deck, successor: Session, link: HandedFrom) -> s
     settings, is_prompted = deck.settings[PromptSettings], bool(successor.profile.prompt)
 
     async def wait(condition: Callable[[], object], seconds: float | None = None) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await deck.events.until(
-                    lambda: _obstacle(deck, successor, link) or condition(), Changed, ScreenChanged
-                )
+        async with move_on_after(seconds):
+            await deck.events.until(
+                lambda: _obstacle(deck, successor, link) or condition(), Changed, ScreenChanged
+            )
 
     def has_answered() -> bool:
         return bool(successor.facts.activity or successor.unseen)

@@ -1,7 +1,6 @@
 """Decide a signal: the one way in for keys, commands and policy."""
 
 import asyncio
-from contextlib import suppress
 
 from termdeck.core.answer import Answer, Decision, read_answer
 from termdeck.core.errors import TermdeckError
@@ -9,6 +8,7 @@ from termdeck.core.secrets import asks_for_secret
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Session
@@ -88,9 +88,8 @@ async def first_request(deck: Deck, session: Session) -> Signal | None:
     def first() -> Signal | None:
         return next((one for one in signals.pending() if one.session == session.id), None)
 
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_READING_SECONDS):
-            await deck.events.until(lambda: first() or session.state is not State.BLOCKED, Changed)
+    async with move_on_after(_READING_SECONDS):
+        await deck.events.until(lambda: first() or session.state is not State.BLOCKED, Changed)
     return first()
 
 

@@ -1,16 +1,15 @@
 """The inbox: every signal, and the way to answer each one that waits."""
 
-import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from termdeck.core.answer import Answer
 from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.signal import ID_PREFIX, TEXTS, USUALLY_TAKES, Signal, SignalKind, is_abridged
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.store.signals import load_signals, save_signal
@@ -165,11 +164,10 @@ class Signals:
 
     async def delivery(self, signal: Signal) -> Deliver | None:
         """The way to answer a pending signal. Just after a restart, this waits for `reattach`."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_RESTORE_SECONDS):
-                await self._deck.events.until(
-                    lambda: not signal.pending or signal.id in self._deliveries, Changed
-                )
+        async with move_on_after(_RESTORE_SECONDS):
+            await self._deck.events.until(
+                lambda: not signal.pending or signal.id in self._deliveries, Changed
+            )
         return self._deliveries.get(signal.id)
 
     def resolve(self, signal: Signal, decision: str = GONE, by: str = "") -> None:

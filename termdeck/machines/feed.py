@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Closed, StateChanged
@@ -29,21 +30,20 @@ class Feed:
     ) -> None:
         """`standing` gives the fields that say how a session does in a comparison."""
         self._deck, self._send, self._standing = deck, send, standing
-        self._loop = asyncio.get_running_loop()
         self._sessions: Table = {}
         self._signals: Table = {}
         self._meter: dict[str, Any] = {}
         self._told = ToldSignals(deck, run_title, self._tell_by)
         self._told_at = 0.0
         self._is_over = False
-        self._timer: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(self.tell)
 
     async def serve(self) -> None:
         """Until it is cancelled."""
         listen = self._deck.events.listen
         with ExitStack() as undo:
             undo.callback(setattr, self, "_is_over", True)
-            undo.callback(self._stop_timer)
+            undo.callback(self._alarm.cancel)
             undo.callback(listen(Raised, self._told.raised))
             undo.callback(listen(Changed, lambda _: self._tell_by(self._told_at + _CALM_SECONDS)))
             for kind in (StateChanged, Closed, Raised, Resolved):
@@ -55,18 +55,11 @@ class Feed:
         self._tell_by(time.monotonic() + _URGENT_SECONDS)
 
     def _tell_by(self, when: float) -> None:
-        if self._is_over or (self._timer and self._timer.when() <= when):
-            return
-        self._stop_timer()
-        self._timer = self._loop.call_at(when, self.tell)
-
-    def _stop_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = None
+        if not self._is_over:
+            self._alarm.by(when)
 
     def tell(self, whole: bool = False) -> None:
-        self._stop_timer()
+        self._alarm.cancel()
         self._told_at = time.monotonic()
         sessions = {
             one.id: likeness_of(self._deck, one) | self._standing(one.id)

@@ -17,6 +17,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import GREETING, Machine
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.machines.scripts import run_script
@@ -139,9 +140,8 @@ async def _join(
                 await child.stdout.readuntil(GREETING)
             if await _copy(child.stdout, writer):
                 return ""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(1):
-                return await complaint if await child.wait() else ""
+        async with move_on_after(1):
+            return await complaint if await child.wait() else ""
         return ""
     finally:
         sending.cancel()

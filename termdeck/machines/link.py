@@ -13,6 +13,7 @@ from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import GREETING, Machine
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.machines.calls import RemoteCall, Unreachable
 from termdeck.machines.forwards import Forwards
@@ -265,9 +266,8 @@ class Link:
         rest = min(PING_SECONDS * len(self._links), _LONGEST_PING_SECONDS) - PING_SECONDS
         if rest > 0 and not self._asked_at and time.monotonic() - self._used_at > _IN_USE_SECONDS:
             self._used.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(rest):
-                    await self._used.wait()
+            async with move_on_after(rest):
+                await self._used.wait()
 
 
 def _check_offered(machine: str, hello: Hello, call: Call) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import Machine, load_machine, machine_names
 from termdeck.core.text import one_line, suggestion
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientAttached, StopAsked
 from termdeck.machines.colours import encode_colours
@@ -61,9 +62,8 @@ class Machines:
                 return replica.is_current
             return link.state is not LinkState.CONNECTING
 
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_CONNECTING_SECONDS):
-                await self._deck.events.until(is_settled, Changed)
+        async with move_on_after(_CONNECTING_SECONDS):
+            await self._deck.events.until(is_settled, Changed)
         link.check_up()
         return replica
 

@@ -7,7 +7,6 @@ told twice, and none is lost while it is away.
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, field, replace
 from typing import Annotated, Any
 
@@ -15,6 +14,7 @@ import msgspec
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.inbox.notifications import UserNotice
 from termdeck.inbox.signals import Signals
@@ -128,9 +128,8 @@ class NoticeLog:
         def all_have_heard() -> bool:
             return all(one.heard >= entry.number for one in asked if one in self._listeners)
 
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LOOKING_SECONDS):
-                await self._deck.events.until(all_have_heard, _Heard)
+        async with move_on_after(_LOOKING_SECONDS):
+            await self._deck.events.until(all_have_heard, _Heard)
         return entry.looked_at
 
     def _offer(self, listener: _Listener) -> None:

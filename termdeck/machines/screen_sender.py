@@ -1,11 +1,11 @@
 """Send a screen as the rows that have changed, as fast as the other end draws them."""
 
-import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from termdeck.core.timers import Alarm
 from termdeck.machines.rows import encode_row
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.rows import Row
@@ -23,7 +23,6 @@ class ScreenSender:
     def __init__(self, terminal: Callable[[], Terminal], send: Callable[[object], int]) -> None:
         """`send` returns the size of what it has sent."""
         self._terminal, self._send = terminal, send
-        self._loop = asyncio.get_running_loop()
         self._rows: Sequence[Row] = ()
         self._settings: dict[str, object] = {}
         self._numbering: object = None
@@ -34,7 +33,7 @@ class ScreenSender:
         self._wants_history = False
         self._in_flight: deque[int] = deque()
         self._next_frame = self._calm_at = 0.0
-        self._timer: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(self._work)
         self._stale = self._awaiting_echo = False
         self.changed()
 
@@ -43,8 +42,8 @@ class ScreenSender:
         if self._awaiting_echo or time.monotonic() >= self._next_frame:
             self._awaiting_echo = False
             self._work()
-        elif self._timer is None or self._timer.when() > self._next_frame:
-            self._work_at(self._next_frame)
+        else:
+            self._alarm.by(self._next_frame)
 
     def expect_echo(self) -> None:
         self._awaiting_echo = True
@@ -53,30 +52,24 @@ class ScreenSender:
         for _ in range(min(frames, len(self._in_flight))):
             self._in_flight.popleft()
         if self._stale or (self._wants_history and self._missing):
-            self._work_at(self._next_frame)
+            self._alarm.at(self._next_frame)
 
     def send_history(self) -> None:
         self._wants_history = True
-        self._work_at(self._next_frame)
+        self._alarm.at(self._next_frame)
 
     def close(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-
-    def _work_at(self, when: float) -> None:
-        self.close()
-        self._timer = self._loop.call_at(when, self._work)
+        self._alarm.cancel()
 
     def _work(self) -> None:
-        self.close()
-        self._timer = None
+        self._alarm.cancel()
         if len(self._in_flight) >= _WINDOW_FRAMES or sum(self._in_flight) > _WINDOW_BYTES:
             return
         terminal, self._stale = self._terminal(), False
         frame = self._changes(terminal)
         if self._wants_history and self._missing and not terminal.screen.alternate:
             if time.monotonic() < self._calm_at:
-                self._work_at(self._calm_at)
+                self._alarm.at(self._calm_at)
             elif "history" not in frame and sum(self._in_flight) < _WINDOW_BYTES // 8:
                 frame |= self._page(terminal)
         if frame:

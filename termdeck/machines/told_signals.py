@@ -1,14 +1,13 @@
 """Which signals the feed tells of. A request that a rule answers at once never shows as waiting."""
 
-import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Raised, Signals
@@ -36,9 +35,8 @@ class ToldSignals:
             self._deck.events.spawn(self._await_ruling(signal))
 
     async def _await_ruling(self, signal: Signal) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_RULING_SECONDS):
-                await self._deck.part(PolicyEnforcer).ruled(signal)
+        async with move_on_after(_RULING_SECONDS):
+            await self._deck.part(PolicyEnforcer).ruled(signal)
         self._judged.discard(signal.id)
         self._tell_by(0)
 

@@ -4,7 +4,6 @@ The limit is in the session's record, so it outlives the server and the agent's 
 dropped when the user moves on: by a prompt of their own, another conversation, or ending the agent.
 """
 
-import asyncio
 import math
 import time
 from dataclasses import replace
@@ -14,6 +13,7 @@ from termdeck.agents.view import view_of
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State, UsageLimit
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.facts import AtReset
@@ -60,7 +60,7 @@ def due_at(limit: UsageLimit, settings: LimitSettings) -> float:
 class LimitWaits:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._queue = deck, deck.part(PromptQueue)
-        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(self._look)
         self._looking = self._any_limited = False
         self._menu_keys: dict[str, float] = {}
         """By session, when the key was pressed that leaves its menu."""
@@ -168,11 +168,9 @@ class LimitWaits:
             dues = [due for one in limited if one.record.limit and (due := self._serve(one))]
         finally:
             self._looking = False
-        if self._alarm:
-            self._alarm.cancel()
+        self._alarm.cancel()
         if dues:
-            delay = min(_CLOCK_SECONDS, max(1.0, min(dues) - time.time()))
-            self._alarm = asyncio.get_running_loop().call_later(delay, self._look)
+            self._alarm.after(min(_CLOCK_SECONDS, max(1.0, min(dues) - time.time())))
 
     def _serve(self, session: Session) -> float | None:
         """Do what is due. Returns when more will be."""

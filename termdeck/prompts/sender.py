@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from contextlib import suppress
 
 from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import State
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.session import Closed, InputReleased, Session, Started, StateChanged, Wanted
@@ -63,9 +63,8 @@ class PromptSender:
                 pause = await self._step(session)
                 if pause is None and not woken.is_set():
                     return
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(pause):
-                        await woken.wait()
+                async with move_on_after(pause):
+                    await woken.wait()
         finally:
             del self._wakers[session.id]
 

@@ -19,6 +19,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.core.text import one_line, visible
+from termdeck.core.timers import move_on_after
 from termdeck.deck.checkouts import Checkouts
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -131,9 +132,8 @@ class Progress:
                     self._note_summary(session, reading, summary)
                 if not reading.hurry.is_set():
                     reading.fresh.set()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_PAUSE_SECONDS):
-                        await reading.hurry.wait()
+                async with move_on_after(_PAUSE_SECONDS):
+                    await reading.hurry.wait()
         finally:
             reading.fresh.set()
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from contextlib import suppress
 from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from termdeck.config.sections.usage import UsageSettings
 from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse
 from termdeck.core.spending import Spending, total_spending
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import Closed, Ended, Printed, Started
@@ -122,9 +122,8 @@ class UsageMeter:
             is_steady = math.isclose(cpu, before, rel_tol=0.25, abs_tol=5)
             busy = stirred or self._hot_since or not is_steady
             pause = _BUSY_SECONDS if busy else min(longest, pause * _BACK_OFF)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(pause - _BUSY_SECONDS):
-                    await self._stirred.wait()
+            async with move_on_after(pause - _BUSY_SECONDS):
+                await self._stirred.wait()
             await asyncio.sleep(_BUSY_SECONDS)
 
     async def _sample(self) -> None:

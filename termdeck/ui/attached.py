@@ -7,6 +7,7 @@ from collections.abc import Callable
 from termdeck.commands.context import Context
 from termdeck.commands.registry import Registry
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Reloaded
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import (
@@ -75,7 +76,7 @@ class AttachedClient:
         self.on_keyboard_moved: Callable[[], None] = lambda: None
         self._events: deque[InputEvent] = deque()
         self._paused: asyncio.Task[None] | None = None
-        self._escape_timer: asyncio.TimerHandle | None = None
+        self._escape_timer = Alarm(lambda: self._take(self._decoder.flush()))
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
         client.paste, client.keyboard_view = self._keyboard.paste, root.keyboard_view
         client.cleanup.callback(client.deck.events.listen(ScreenChanged, self._printed))
@@ -97,14 +98,10 @@ class AttachedClient:
         client.redraw()
 
     def receive(self, data: bytes) -> None:
-        if self._escape_timer:
-            self._escape_timer.cancel()
-            self._escape_timer = None
+        self._escape_timer.cancel()
         self._take(self._decoder.feed(data))
         if self._decoder.pending:
-            self._escape_timer = asyncio.get_running_loop().call_later(
-                _ESCAPE_SECONDS, lambda: self._take(self._decoder.flush())
-            )
+            self._escape_timer.after(_ESCAPE_SECONDS)
 
     def resize(self, size: tuple[int, int]) -> None:
         self._screen.size = size

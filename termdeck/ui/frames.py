@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterable
 
+from termdeck.core.timers import Alarm
 from termdeck.deck.session import ScreenChanged, Session
 from termdeck.ui.client import Client
 from termdeck.ui.outlet import Outlet
@@ -38,7 +39,7 @@ class FrameScheduler:
         self._stale: set[Session] = set()
         self._last = self._last_refresh = 0.0
         self._timer: asyncio.Handle | None = None
-        self._clock: asyncio.TimerHandle | None = None
+        self._clock = Alarm(self._strike)
         self._closed = False
         self.awaiting_echo: Session | None = None
         """The session that got the last key. Its next output is drawn at once."""
@@ -80,18 +81,16 @@ class FrameScheduler:
 
     def close(self) -> None:
         self._closed = True
-        for timer in filter(None, (self._timer, self._clock)):
-            timer.cancel()
+        self._clock.cancel()
+        if self._timer:
+            self._timer.cancel()
 
     def _change_within(self, seconds: float) -> None:
-        if self._closed or (self._clock and self._clock.when() <= self._loop.time() + seconds):
-            return
-        if self._clock:
-            self._clock.cancel()
-        self._clock = self._loop.call_later(seconds, self._strike)
+        if not self._closed:
+            self._clock.within(seconds)
 
     def _strike(self) -> None:
-        self._clock, self._last_refresh = None, 0.0
+        self._last_refresh = 0.0
         self.changed()
 
     def _schedule(self) -> None:
@@ -128,9 +127,7 @@ class FrameScheduler:
         self._whole = self._cleared = False
         self._last_refresh = self._last
         draw()
-        if self._clock:
-            self._clock.cancel()
-        self._clock = None
+        self._clock.cancel()
         if seconds := self._client.clock_seconds:
             self._change_within(seconds)
         self._drawn()

@@ -4,11 +4,11 @@ A key that types nothing repeats at once. One that types a character is held for
 the `l` that moves right again and the `l` of `ls` look alike: only what follows tells them apart.
 """
 
-import asyncio
 import time
 from collections.abc import Callable
 from typing import cast
 
+from termdeck.core.timers import Alarm
 from termdeck.deck import layout
 from termdeck.terminal.events import Key
 from termdeck.ui.client import Client
@@ -27,7 +27,7 @@ class KeyRepeat:
         """The key that may be repeated. While it is None, `takes` need not be asked."""
         self._until = 0.0
         self._held: list[Key] = []
-        self._pause: asyncio.TimerHandle | None = None
+        self._pause = Alarm(self._act_on_held)
         client.cleanup.callback(self._release)
 
     def act(self, key: Key) -> None:
@@ -46,9 +46,7 @@ class KeyRepeat:
         if not key.text or len(self._held) > _LONGEST_WORD:
             self._act_on_held()
         else:
-            if self._pause:
-                self._pause.cancel()
-            self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._act_on_held)
+            self._pause.after(_PAUSE_SECONDS)
         return True
 
     def end(self) -> None:
@@ -65,8 +63,7 @@ class KeyRepeat:
             self._client.fail(error)
 
     def _release(self) -> list[Key]:
-        if self._pause:
-            self._pause.cancel()
+        self._pause.cancel()
         held, self._held = self._held, []
         return held
 

@@ -7,12 +7,12 @@ typed next waits a moment for that, so that it arrives where the focus is afterw
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from termdeck.core.dataclass import dataclass
+from termdeck.core.timers import move_on_after
 from termdeck.deck.session import Effected, RemoteEffected, Session
 from termdeck.terminal.effects import KeyAnswer
 from termdeck.terminal.events import InputEvent, Key, Paste
@@ -73,9 +73,8 @@ class Passthrough:
         if self._asking_afar and not self._asking_afar.done():
             await asyncio.wait([self._asking_afar])
         elif passed := self._passed:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None if passed.answered else self._patience(passed)):
-                    await passed.settled.wait()
+            async with move_on_after(None if passed.answered else self._patience(passed)):
+                await passed.settled.wait()
 
     def _patience(self, passed: _PassedKey) -> float:
         travel = passed.session.relay.round_trip if passed.session.relay else 0

@@ -4,10 +4,11 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.timers import move_on_after
 from termdeck.deck.session import ScreenChanged, Session
 from termdeck.machines.machines import Machines
 from termdeck.prompts.drafts import ComposerDrafts
@@ -167,11 +168,10 @@ class RemotePastes:
 
     async def _await_label(self, session: Session, before: list[str]) -> None:
         """An agent reads an image in its own time, and an Enter before that would lose it."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_ATTACHING_SECONDS):
-                await self._client.deck.events.until(
-                    lambda: _image_labels(session) != before, ScreenChanged
-                )
+        async with move_on_after(_ATTACHING_SECONDS):
+            await self._client.deck.events.until(
+                lambda: _image_labels(session) != before, ScreenChanged
+            )
 
     def _keep_typed(self, session: Session) -> str:
         """Keys that were meant to follow a file are never sent without it."""

@@ -8,6 +8,7 @@ from dataclasses import field
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
@@ -16,34 +17,19 @@ from termdeck.terminal.keyboard import encode_input, key_named
 from termdeck.watch import timing
 
 
-class LookTimer:
-    """Tells a watch when to look next. The earliest wish wins."""
+class LookTimer(Alarm):
+    """Tells a watch when to look next."""
 
     def __init__(self) -> None:
-        self._due: asyncio.TimerHandle | None = None
         self._woken = asyncio.Event()
-
-    @property
-    def is_set(self) -> bool:
-        return self._due is not None
+        super().__init__(self._woken.set)
 
     def within(self, seconds: float = timing.LOOK) -> None:
-        loop = asyncio.get_running_loop()
-        if self._due is None or loop.time() + seconds < self._due.when():
-            self.cancel()
-            self._due = loop.call_later(seconds, self._wake)
-
-    def cancel(self) -> None:
-        if self._due:
-            self._due.cancel()
+        super().within(seconds)
 
     async def wait(self) -> None:
         await self._woken.wait()
         self._woken.clear()
-
-    def _wake(self) -> None:
-        self._due = None
-        self._woken.set()
 
 
 @dataclass(frozen=True)

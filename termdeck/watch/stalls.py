@@ -1,6 +1,5 @@
 """Notice an agent that says it works, and gets nowhere: it shows nothing new, or only retries."""
 
-import asyncio
 import re
 import time
 
@@ -10,6 +9,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.signal import recorded_text
 from termdeck.core.text import age
+from termdeck.core.timers import Alarm
 from termdeck.watch import timing
 from termdeck.watch.memory import WatchMemory
 from termdeck.watch.program import WatchedProgram
@@ -39,7 +39,7 @@ class Stalls:
         self._sampled_at = 0.0
         self._progress_at = self._retried_at = time.monotonic()
         self._retrying_since: float | None = None
-        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(lambda: program.look.within(0))
 
     @property
     def stalled(self) -> bool:
@@ -68,8 +68,7 @@ class Stalls:
         return stall
 
     def end(self) -> None:
-        if self._alarm:
-            self._alarm.cancel()
+        self._alarm.cancel()
 
     def _look_for_retries(self, verdict: Verdict) -> str:
         stored, now, stall = self._stored, time.monotonic(), ""
@@ -110,8 +109,7 @@ class Stalls:
                 stored.stalled = stored.stalled and not self._words
             self._words = words | self._words if len(self._words) < _MOST_WORDS else words
         if not due:
-            delay = self._progress_at + limit - now
-            self._alarm = asyncio.get_running_loop().call_later(delay, program.look.within, 0)
+            self._alarm.at(self._progress_at + limit)
         elif not stored.stalled:
             stored.stalled = True
             cause = f" ({trouble_named(verdict.message)})" if verdict.message else ""

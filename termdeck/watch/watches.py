@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections import Counter
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal, SignalKind, recorded_text
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
 from termdeck.deck.session import (
@@ -67,9 +66,8 @@ class Watches:
             resting = (Stage.ENDED, Stage.ASLEEP)
             return session_id in self._watches or not session or session.stage in resting
 
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timing.RESTORE):
-                await self._deck.events.until(settled, Changed, Ended)
+        async with move_on_after(timing.RESTORE):
+            await self._deck.events.until(settled, Changed, Ended)
         return self.of(session_id)
 
     async def _drop_orphans(self) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from termdeck.admin.upkeep.opening import unheard_notice
 from termdeck.core.daemon import python_module
 from termdeck.core.paths import Paths
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import Seen, Started
@@ -34,9 +35,8 @@ class Daily:
     async def _run(self) -> None:
         while True:
             # A timer stands still while a laptop sleeps, so the clock is also read at each use.
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(self._due - time.time(), _DAY_SECONDS)):
-                    await self._deck.events.until(lambda: time.time() >= self._due, Started, Seen)
+            async with move_on_after(min(self._due - time.time(), _DAY_SECONDS)):
+                await self._deck.events.until(lambda: time.time() >= self._due, Started, Seen)
             await asyncio.sleep(_SETTLE_SECONDS)
             self._due = time.time() + _DAY_SECONDS
             chores = await asyncio.create_subprocess_exec(

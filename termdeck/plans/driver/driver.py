@@ -3,10 +3,10 @@
 import asyncio
 import secrets
 import time
-from contextlib import suppress
 
 from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals
 from termdeck.plans.driver.attempt import AttemptRunner
@@ -131,9 +131,8 @@ class Driver:
                 return
             await self._note_status(waits=due.wake_at is None)
             pause = due.wake_at and min(_CLOCK_SECONDS, due.wake_at - time.time())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(pause):
-                    await self._woken.wait()
+            async with move_on_after(pause):
+                await self._woken.wait()
 
     def _tell_of_failures(self, goes_on: bool) -> None:
         """A run that stops names its failed steps in a notice of its own."""

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-from contextlib import suppress
 
 from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
@@ -14,6 +13,7 @@ from termdeck.core.session import EndReason
 from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
 from termdeck.plans.workers.blocked import blocked_commands
@@ -131,9 +131,8 @@ async def _supervise(
 
 
 async def ends_within(lane: Lane, seconds: float) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await lane.deck.events.until(lambda: lane.ended, Ended)
+    async with move_on_after(seconds):
+        await lane.deck.events.until(lambda: lane.ended, Ended)
     return lane.ended
 
 

@@ -3,13 +3,13 @@
 import asyncio
 import hmac
 from collections.abc import Callable
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from aiohttp import WSCloseCode, web
 
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.core.tokens import token
 from termdeck.deck.deck import Deck
 from termdeck.server.http.refusal import Refusal
@@ -42,10 +42,9 @@ class Gatekeeper:
     async def end_streams(self, reason: str) -> None:
         for stream in self.streams:
             stream.drop(WSCloseCode.GOING_AWAY, reason)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(0.3):
-                while self.streams:
-                    await asyncio.sleep(0.01)
+        async with move_on_after(0.3):
+            while self.streams:
+                await asyncio.sleep(0.01)
 
     def check_source(self, request: web.Request) -> None:
         """A web page must not reach this port, by its own name for it or by the real one."""

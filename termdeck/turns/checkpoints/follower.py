@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from termdeck.core.checkpoint import CallLog, Checkpoint, CheckpointedTurn
 from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
@@ -71,8 +72,8 @@ class TurnFollower:
         self._pid = session.program.pid if session.program else None
         self._labelled_at = self._refreshed_at = self._ended_at = 0.0
         self._refresh_queued: _Turn | None = None
-        self._pause: asyncio.TimerHandle | None = None
-        self._waiting_again: asyncio.TimerHandle | None = None
+        self._pause = Alarm(self._refresh_for_typing)
+        self._waiting_again = Alarm(self.blocked)
         self._looking: asyncio.Task[None] | None = None
         self._followed_at = now = time.time()
         self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
@@ -104,15 +105,14 @@ class TurnFollower:
             self._labelled_at = max(self._labelled_at, self._ended_at)
             turn.label = box_text(self._session) or turn.label
             self._refresh()
-        elif self._pause is None:
-            delay = max(0, self._refreshed_at + _TYPING_SECONDS - time.monotonic())
-            self._pause = asyncio.get_running_loop().call_later(delay, self._refresh_for_typing)
+        elif not self._pause.is_set:
+            self._pause.at(self._refreshed_at + _TYPING_SECONDS)
 
     def begin(self) -> None:
         turn, now = self._turn, time.time()
         if turn.open:
             return
-        self._stop_pause()
+        self._pause.cancel()
         turn.open = True
         if turn.since is None or now > turn.expires:
             turn.since, turn.label = now - _NOTICE_SECONDS, ""
@@ -142,11 +142,9 @@ class TurnFollower:
         if self._turn.waiting_since is not None:
             self.look()
             self._stop_waiting(at)
-        if self._waiting_again:
-            self._waiting_again.cancel()
+        self._waiting_again.cancel()
         if self._session.state is State.BLOCKED:
-            loop = asyncio.get_running_loop()
-            self._waiting_again = loop.call_later(_STILL_WAITING_SECONDS, self.blocked)
+            self._waiting_again.after(_STILL_WAITING_SECONDS)
 
     def look(self) -> asyncio.Task[None] | None:
         """Scan during a wait, to part what others have changed from what the agent does next."""
@@ -192,14 +190,9 @@ class TurnFollower:
             self._jobs.add(self._session.id, partial(self._end, turn, self._ended_at, self._turn))
 
     def close(self) -> None:
-        self._stop_pause()
+        self._pause.cancel()
         self.end()
         self._jobs.add(self._session.id, self._close)
-
-    def _stop_pause(self) -> None:
-        if self._pause:
-            self._pause.cancel()
-            self._pause = None
 
     def _refresh_for_typing(self) -> None:
         turn = self._turn
@@ -207,12 +200,12 @@ class TurnFollower:
             turn.since, turn.entered, turn.label = None, False, ""
         else:
             # That Enter may yet prove to have started a turn, so the scan must not pass it.
-            self._stop_pause()
+            self._pause.cancel()
             return
         self._refresh()
 
     def _refresh(self) -> None:
-        self._stop_pause()
+        self._pause.cancel()
         self._refreshed_at = time.monotonic()
         if self._refresh_queued is not self._turn:
             self._refresh_queued = self._turn

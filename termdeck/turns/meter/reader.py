@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.gauges import ContextUse, LiveReading, UsageWindow
 from termdeck.core.session import State
 from termdeck.core.spending import Spending, total_spending
+from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.gauges import Account, Gauges
@@ -124,9 +124,8 @@ class MeterReader:
                 is_at_work = session.state is State.WORKING or bool(has_subagents)
             else:
                 is_at_work = False
-            with suppress(TimeoutError):
-                async with asyncio.timeout(pause):
-                    await followed.hurry.wait()
+            async with move_on_after(pause):
+                await followed.hurry.wait()
 
     async def _read(
         self, session: Session, followed: _Followed, within: float = 0

@@ -3,10 +3,9 @@
 The title says how many wait. OSC 7501 gives the most urgent state to a tool that reads it.
 """
 
-import asyncio
-
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.signal import SignalKind
+from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Seen
@@ -54,7 +53,7 @@ class Outward:
         self._client = client
         self._title = ""
         self._report: ProgramReport | None = None
-        self._due: asyncio.TimerHandle | None = None
+        self._due = Alarm(self._tell)
         client.listen(Changed, self._tell_soon)
         client.listen(Reloaded, self._tell_soon)
         if "TMUX" in client.context.env:
@@ -63,8 +62,7 @@ class Outward:
         self._tell()
 
     def _tell_soon(self, _event: object) -> None:
-        if self._due is None:
-            self._due = asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._tell)
+        self._due.within(_GATHER_SECONDS)
 
     def _tell_again(self, event: Seen) -> None:
         """tmux drops what a pane that is out of sight passes through it."""
@@ -72,7 +70,7 @@ class Outward:
         self._tell_soon(event)
 
     def _tell(self) -> None:
-        client, self._due = self._client, None
+        client = self._client
         title, report = _status(client.deck)
         self._set_title(title if client.deck.settings[TerminalSettings].outer_title else "")
         if report != self._report:
@@ -86,8 +84,7 @@ class Outward:
 
     def _leave(self) -> None:
         """`LEAVE` brings the old title back, but a terminal that keeps none needs ours cleared."""
-        if self._due:
-            self._due.cancel()
+        self._due.cancel()
         self._set_title("")
         self._client.write(outer.status_report(ProgramReport("clear"), self._client.context.env))
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import get_args
 
 from termdeck.commands.context import Context, LinkCaller
+from termdeck.core.timers import Alarm
 from termdeck.machines.messages import checked
 from termdeck.ui.visits.guest import Guest
 from termdeck.ui.visits.messages import Errand, GuestState, LayerName, VisitInput
@@ -23,7 +24,6 @@ _UNTOLD = 20
 
 class Stay:
     def __init__(self, context: Context, errand: Errand) -> None:
-        self._loop = asyncio.get_running_loop()
         self.guest = guest = Guest(context, errand, self._tell)
         guest.redraw = guest.repaint = self._redraw
         self._link: LinkCaller | None = None
@@ -35,7 +35,7 @@ class Stay:
         self._is_opening = True
         self._inputs: asyncio.Queue[VisitInput] = asyncio.Queue()
         self._drawn_at = 0.0
-        self._timer: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(self._draw)
         guest.cleanup.callback(guest.deck.events.spawn(self._act(errand)).cancel)
 
     @property
@@ -118,18 +118,12 @@ class Stay:
     # --- Drawing ---
 
     def _redraw(self, _cause: object = None) -> None:
-        self._draw_by(self._drawn_at + _FRAME_SECONDS)
-
-    def _draw_by(self, when: float) -> None:
-        if self._link and not (self._timer and self._timer.when() <= when):
-            if self._timer:
-                self._timer.cancel()
-            self._timer = self._loop.call_at(when, self._draw)
+        if self._link:
+            self._alarm.by(self._drawn_at + _FRAME_SECONDS)
 
     def _draw(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        guest, self._timer, self._drawn_at = self.guest, None, time.monotonic()
+        self._alarm.cancel()
+        guest, self._drawn_at = self.guest, time.monotonic()
         if self._link is None:
             return
         guest.clock_seconds = 0.0
@@ -139,7 +133,7 @@ class Stay:
             if (views := guest.layer(name))
         }
         if guest.clock_seconds:
-            self._draw_by(self._drawn_at + guest.clock_seconds)
+            self._alarm.by(self._drawn_at + guest.clock_seconds)
         if not layers and (self._is_opening or guest.keyboard_view()):
             return
         for task in () if layers else guest.running:

@@ -15,6 +15,7 @@ from functools import partial
 from termdeck.commands.forwarding import caller_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, without_escapes
+from termdeck.core.timers import move_on_after
 from termdeck.deck.events import Changed
 from termdeck.deck.placement import Placement
 from termdeck.deck.session import Session
@@ -210,9 +211,8 @@ class Visit:
     async def _go_to(self, id: str) -> None:
         """A new session may be heard of later. Until then the guest keeps the keyboard."""
         client, mirrors = self._client, self._replica.mirrors
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_ARRIVING_SECONDS):
-                await client.deck.events.until(lambda: id in mirrors, Changed)
+        async with move_on_after(_ARRIVING_SECONDS):
+            await client.deck.events.until(lambda: id in mirrors, Changed)
         self._going = None
         if id in mirrors and self._is_with_user:
             for view in self._under:
