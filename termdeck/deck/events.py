@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,6 +72,15 @@ class Events:
             self._listeners[kind] = [one for one in self._listeners[kind] if one is not listener]
 
         return stop
+
+    @contextmanager
+    def listening(self, kind: type[E], listener: Callable[[E], object]) -> Iterator[None]:
+        """Like `listen`, for as long as a block runs."""
+        stop = self.listen(kind, listener)
+        try:
+            yield
+        finally:
+            stop()
 
     def emit(self, event: object) -> None:
         for listener in self._listeners[type(event)]:

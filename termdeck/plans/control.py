@@ -42,11 +42,8 @@ class RunControl:
                 tell(f"{step.id} under way: {step.title}")
             elif step.state is StepState.INPUT_REQUIRED:
                 tell(f"{step.id} {step.activity}")
-        stop = self._deck.events.listen(RunChanged, heard)
-        try:
+        with self._deck.events.listening(RunChanged, heard):
             await self._deck.events.until(lambda: self._driver.at_rest, RunChanged)
-        finally:
-            stop()
 
     @asynccontextmanager
     async def held_at_rest(self) -> AsyncIterator[None]:

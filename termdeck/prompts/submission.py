@@ -162,8 +162,7 @@ class Submission:
             await self._take_back()
             self._fail(mistake)
             return
-        stop = self._deck.events.listen(TurnStarted, self._on_turn_started)
-        try:
+        with self._deck.events.listening(TurnStarted, self._on_turn_started):
             enters = _ENTERS if session.profile.repeat_enter else 1
             for attempt in range(1, enters + 1):
                 # It may go to work by itself just now, as when a background shell ends.
@@ -181,8 +180,6 @@ class Submission:
                 seconds = _PATIENCE_SECONDS if attempt == enters else _ENTER_SECONDS
                 if await self._follow_enter(seconds):
                     return
-        finally:
-            stop()
         if session.program is None or await self._logged():
             await self._judge_by_log()
         else:

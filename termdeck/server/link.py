@@ -172,12 +172,9 @@ class ServedLink:
             progress=progress,
             notice=notice,
         )
-        stop = self._deck.events.listen(Placed, placed)
-        try:
+        with self._deck.events.listening(Placed, placed):
             run = partial(self._run_to_file, stream) if OUTPUT in arguments else run_command
             result = await run(command, context, arguments)
-        finally:
-            stop()
         moved = viewpoint.recent[:1] not in (about, [])
         return {"done": True, "result": result, "focus": viewpoint.recent[0] if moved else None}
 

@@ -17,9 +17,8 @@ async def events(context: Context, follow: bool, since: float | None) -> list[di
         now = {"type": "sessions", "time": time.time(), "sessions": sessions}
         for event in [now] if since is None else [*recent, now]:
             context.progress(json.dumps(event))
-        stop = deck.events.listen(Logged, lambda logged: context.progress(json.dumps(logged.event)))
-        try:
+        with deck.events.listening(
+            Logged, lambda logged: context.progress(json.dumps(logged.event))
+        ):
             await asyncio.Event().wait()
-        finally:
-            stop()
     return recent
