@@ -108,6 +108,15 @@ class Session:
         return self.record.id
 
     @property
+    def id_there(self) -> str:
+        """Its id on its own machine. Here, that of another machine's session is `MACHINE/ID`."""
+        return self.id.rpartition("/")[2]
+
+    def path_there(self, folder: str) -> str:
+        """A folder of its machine, without the `MACHINE:` that it has here."""
+        return folder.removeprefix(f"{self.machine}:")
+
+    @property
     def name(self) -> str:
         return self.record.name
 

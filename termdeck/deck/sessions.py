@@ -76,9 +76,7 @@ class Sessions:
     def with_pane(self, word: str) -> Session:
         """Like `find`, but it may be another machine's, named as `MACHINE/SESSION`."""
         machine, _, rest = word.partition("/")
-        there = {
-            one.id.partition("/")[2]: one for one in self.remote.values() if one.machine == machine
-        }
+        there = {one.id_there: one for one in self.remote.values() if one.machine == machine}
         if not (rest and there):
             return self.find(word)
         records = [replace(one.record, id=id) for id, one in there.items()]

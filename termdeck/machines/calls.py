@@ -14,6 +14,14 @@ class Unreachable(TermdeckError):
     """The link did not carry it."""
 
 
+class NotSent(Unreachable):
+    """The link was known to be bad, so the call was never made."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}; nothing was sent")
+        self.cause = cause
+
+
 class RemoteCall:
     def __init__(
         self,

@@ -15,7 +15,7 @@ from termdeck.core.machine import GREETING, Machine
 from termdeck.core.text import one_line
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
-from termdeck.machines.calls import RemoteCall, Unreachable
+from termdeck.machines.calls import NotSent, RemoteCall
 from termdeck.machines.forwards import Forwards
 from termdeck.machines.messages import (
     PING_SECONDS,
@@ -98,7 +98,7 @@ class Link:
 
     def check_up(self) -> None:
         if self.refusal:
-            raise Unreachable(f"{self.refusal}; nothing was sent")
+            raise NotSent(self.refusal)
 
     def offers(self, command: str) -> bool:
         return bool(self.hello and command in self.hello.commands)
@@ -106,7 +106,7 @@ class Link:
     def open(self, call: Call, limit: int = wire.MAX_PAYLOAD) -> RemoteCall:
         """Begin a call. `limit` is the size of the longest reply that it will take."""
         if self._writer is None or self.hello is None:
-            raise Unreachable(f"{self.refusal}; nothing was sent")
+            raise NotSent(self.refusal)
         _check_offered(self.machine.name, self.hello, call)
         stream, writer = next(self._numbers), self._writer
 

@@ -41,9 +41,9 @@ class Mirror(Session):
         record = SessionRecord(qualified(name, id_there), "", SHELL, "", 0, 80, 24)
         super().__init__(record, deck.profiles[SHELL], 0)
         self._deck, self._link = deck, link
-        self.machine, self.id_there = name, id_there
+        self.machine = name
         self.likeness = Likeness()
-        self.relay = RemoteScreen(deck, link, self, id_there)
+        self.relay = RemoteScreen(deck, link, self)
         self.terminal = self.relay.terminal
         self.restored.set()
 

@@ -96,9 +96,9 @@ class RemoteNotices:
                 stop()
 
     def _tell_focus(self, call: RemoteCall) -> None:
-        tabs, prefix = self._deck.tabs, qualified(self._name, "")
-        ids = (tabs.focused(view) or "" for view in tabs.attached)
-        focused = [id.removeprefix(prefix) for id in ids if id.startswith(prefix)]
+        tabs, mirrors = self._deck.tabs, self._deck.sessions.remote
+        shown = (mirrors.get(tabs.focused(view) or "") for view in tabs.attached)
+        focused = [one.id_there for one in shown if one and one.machine == self._name]
         if focused != self._focused:
             self._focused = focused
             call.send(focused=focused)

@@ -87,8 +87,7 @@ class RemoteQueue:
             self._has_asked = False
         elif not (self._has_asked or (self._call and self._call.is_open)):
             self._has_asked = True
-            id = self._session.id.partition("/")[2]
-            self._call = self._link.open(Call(_COMMAND, {"id": id}, Caller()))
+            self._call = self._link.open(Call(_COMMAND, {"id": self._session.id_there}, Caller()))
             self._call.on_reply = self._heard
             self._set_paused(self._is_paused)
 

@@ -26,8 +26,8 @@ _FOREGROUND_LIMIT = 32 << 10
 class RemoteScreen:
     """The `Relay` of one mirror."""
 
-    def __init__(self, deck: Deck, link: Link, session: Session, id_there: str) -> None:
-        self._deck, self._link, self._session, self._id = deck, link, session, id_there
+    def __init__(self, deck: Deck, link: Link, session: Session) -> None:
+        self._deck, self._link, self._session = deck, link, session
         self.terminal = RemoteTerminal(deck.settings[TerminalSettings].scrollback, self._looked_at)
         self._call: RemoteCall | None = None
         self._refused = False
@@ -69,7 +69,7 @@ class RemoteScreen:
         self._link.check_up()
         if not self._link.offers(_FOREGROUND):
             return Foreground(busy=f"{self._session.topic} may be busy")
-        arguments = {"id": self._id, "program": list(programs)}
+        arguments = {"id": self._session.id_there, "program": list(programs)}
         call = self._link.open(Call(_FOREGROUND, arguments, Caller()), _FOREGROUND_LIMIT)
         stop = self._deck.events.listen(Changed, lambda _: call.cancel() if self.refusal else None)
         try:
@@ -117,7 +117,9 @@ class RemoteScreen:
             return self._call
         if self._refused or self.refusal or not self._link.offers(_COMMAND):
             return None
-        self._call = self._link.open(Call(_COMMAND, {"id": self._id}, Caller()), FRAME_LIMIT)
+        self._call = self._link.open(
+            Call(_COMMAND, {"id": self._session.id_there}, Caller()), FRAME_LIMIT
+        )
         self._call.on_reply, self._undrawn, self._refused = self._heard, 0, True
         self._call.send(size=self._size, history=self._wants_history)
         return self._call

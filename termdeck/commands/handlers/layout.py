@@ -213,5 +213,4 @@ async def _there(context: Context, command: str, mirror: Session) -> None:
     from termdeck.commands.forwarding import run_on
     from termdeck.commands.registry import Registry
 
-    id_there = mirror.id.partition("/")[2]
-    await run_on(mirror.machine, Registry()[command], context, {"session": id_there})
+    await run_on(mirror.machine, Registry()[command], context, {"session": mirror.id_there})

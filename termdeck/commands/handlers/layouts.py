@@ -26,11 +26,12 @@ async def layout_save(context: Context, name: str, tab: list[int]) -> str:
     else:
         trees = [(one.name, one.root) for one in [*map(tabs.numbered, dict.fromkeys(tab))] or tabs]
     saved = await save(context.deck, name, trees, context.env)
-    remote = [id for _, tree in trees for id in panes(tree) if id in context.deck.sessions.remote]
+    mirrors = context.deck.sessions.remote
+    remote = [mirrors[id] for _, tree in trees for id in panes(tree) if id in mirrors]
     if remote and not context.alone:
         context.notice(
             f"left out {plural(len(remote), 'pane')} of other machines; "
-            f"`termdeck layout save {name} --on {remote[0].partition('/')[0]}` saves that one's"
+            f"`termdeck layout save {name} --on {remote[0].machine}` saves that one's"
         )
     if saved.lacks_secrets:
         context.notice(f"a secret was left out; in {saved.path}, put a variable for {MASK}")

@@ -176,7 +176,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "asleep": bool(session and session.asleep),
         "machine": machine or None,
         "pid": session.pid if session else None,
-        "cwd": record.cwd.removeprefix(f"{machine}:"),
+        "cwd": session.path_there(record.cwd) if session else record.cwd,
         "image": record.image.name if record.image else None,
         "project": record.project or None,
         "conversation": record.conversation,

@@ -34,7 +34,7 @@ def _described(deck: Deck, signal: Signal) -> dict[str, object]:
     return {
         **asdict(signal),
         "name": record.name if record else "",
-        "machine": signal.id.rpartition("/")[0] or None,
+        "machine": signal.machine or None,
         "label": signal.caption or deck.sessions.label(signal.session),
         "project": facts.project or None,
         "branch": facts.branch or None,

@@ -11,6 +11,7 @@ from termdeck.commands.naming import with_ids_here
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.wire import WireError
+from termdeck.machines.calls import NotSent
 from termdeck.machines.machines import Machines
 from termdeck.machines.messages import checked
 
@@ -72,7 +73,7 @@ class Gathering:
             except TimeoutError:
                 self.context.notice(f"{machine} gave no answer in {seconds:g} s")
             except TermdeckError as error:
-                self.context.notice(str(error).removesuffix("; nothing was sent"))
+                self.context.notice(error.cause if isinstance(error, NotSent) else str(error))
 
         await asyncio.gather(*map(ask_one, self.machines))
         return dict(sorted(answers.items()))

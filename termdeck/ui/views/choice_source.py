@@ -10,6 +10,7 @@ from itertools import islice
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.session import Session
 from termdeck.deck.start_choices import AgentOption, StartChoices
+from termdeck.machines.calls import NotSent
 from termdeck.machines.machines import Machines
 from termdeck.machines.messages import checked
 from termdeck.ui.client import Client
@@ -65,7 +66,7 @@ class ChoiceSource:
             self._choices[machine] = _bounded(checked(told, StartChoices))
             self.arrived(machine)
         except TermdeckError as error:
-            self.problems[machine] = str(error).removesuffix("; nothing was sent")
+            self.problems[machine] = error.cause if isinstance(error, NotSent) else str(error)
         self._client.redraw()
 
     async def _call(self, machine: str) -> object:

@@ -81,7 +81,7 @@ class Visit:
         self._panes = {client.session, self.session}
         """The user is still with it while one of these has the focus, unless typing here."""
         columns, lines = client.viewpoint.screen
-        there = self.session.id.partition("/")[2] if self.session else None
+        there = self.session.id_there if self.session else None
         self._call = self._open(
             errand=asdict(Errand(action, arguments, there, _keys_and_colours(client)))
         )
