@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import field
 from functools import cached_property
@@ -78,6 +79,16 @@ class Context:
     def pane(self) -> str | None:
         """The id of the session that the command was typed in."""
         return None if self.client or self.link else self.env.get("TERMDECK_SESSION")
+
+    def check_writable(self, purpose: str = "change things") -> None:
+        if self.read_only:
+            raise TermdeckError(
+                f"this client is read-only; attach without --read-only to {purpose}"
+            )
+
+    def path(self, given: str) -> str:
+        """A path as the caller wrote it, made absolute. Its links stay as they are."""
+        return os.path.normpath(os.path.join(self.cwd, os.path.expanduser(given)))
 
     def without_server(self) -> Context:
         """The same caller, for another process."""

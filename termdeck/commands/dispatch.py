@@ -32,8 +32,8 @@ def bound_handler(
 
 
 def _check_may_change(command: Command, context: Context) -> None:
-    if command.changes and context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to change things")
+    if command.changes:
+        context.check_writable()
 
 
 async def run_command(command: Command, context: Context, arguments: Mapping[str, object]) -> Any:

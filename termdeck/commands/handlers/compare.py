@@ -59,7 +59,7 @@ async def compare_start(
     permission: str | None,
 ) -> str:
     deck, comparisons = context.deck, context.deck.part(Comparisons)
-    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd or ".")))
+    folder = context.path(cwd or ".")
     wanted = _wanted(context, folder, agent, Launch((), None, permission, text))
     if not await asyncio.to_thread(os.path.isdir, folder):
         raise TermdeckError(f"there is no folder {folder}")

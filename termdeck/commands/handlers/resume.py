@@ -31,7 +31,7 @@ async def chosen_folder(context: Context, cwd: str | None) -> str | None:
     """Checked before anything is ended or moved for it."""
     if cwd is None:
         return None
-    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd)))
+    folder = context.path(cwd)
     if not await asyncio.to_thread(os.path.isdir, folder):
         raise TermdeckError(f"there is no folder {folder}; create it, or choose another")
     return folder

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -69,7 +68,7 @@ async def new(
         check_choice(docker, preserve_anthropic_api_key)
     deck, viewpoint = context.deck, context.viewpoint
     wanted_size = _size(size) if size else None
-    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd or ".")))
+    folder = context.path(cwd or ".")
     launch = Launch(command, model, permission, prompt)
     if not (agent or command) and (prompt or model or worktree):
         agent = await _default_agent(context, folder)

@@ -244,7 +244,7 @@ def _project_folders(context: Context, word: str) -> tuple[str, ...]:
     from termdeck.store.projects import load_projects
     from termdeck.workspace.projects.registry import folders_of, main_database
 
-    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(word)))
+    folder = context.path(word)
     real = os.path.realpath(folder)
     with main_database(context.paths) as database:
         for project in load_projects(database):

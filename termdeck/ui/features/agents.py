@@ -25,8 +25,7 @@ def _agent(client: Client) -> Session:
 def _compose(client: Client) -> None:
     from termdeck.ui.views.composer import Composer
 
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    client.context.check_writable("prompt")
     client.open(Composer(client, _agent(client)))
 
 

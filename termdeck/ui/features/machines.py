@@ -6,7 +6,6 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from termdeck.core.errors import TermdeckError
 from termdeck.core.text import listed
 from termdeck.machines.machines import Machines
 from termdeck.ui.badges import OFFLINE
@@ -80,8 +79,7 @@ def _open_shell(client: Client, machine: str) -> None:
 
 
 def _reconnect(client: Client, links: list[Link]) -> None:
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to reconnect")
+    client.context.check_writable("reconnect")
     bad = [link for link in links if link.refusal]
     for link in bad:
         link.reconnect()

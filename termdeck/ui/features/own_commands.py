@@ -37,8 +37,7 @@ def _out_of_sight(client: Client) -> list[Popup]:
 def _bring_back(client: Client) -> None:
     from termdeck.ui.views.picker import Picker, PickerItem
 
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to use popups")
+    client.context.check_writable("use popups")
     show = partial(client.deck.part(Popups).show, client.viewpoint)
     entries = [
         PickerItem(

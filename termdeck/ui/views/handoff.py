@@ -21,8 +21,7 @@ _LEAST_LINES = 3
 
 
 async def open_handoff(client: Client, record: SessionRecord) -> None:
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to hand over")
+    client.context.check_writable("hand over")
     deck, first = client.deck, agent_record(record).agent
     problems = await find_agent_problems(client)
     names = [one.name for one in deck.profiles.values() if one.program]

@@ -37,8 +37,7 @@ def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
         client.deck.part(ComposerDrafts).rescue(agent.id, quote(named(path, agent.record.cwd)))
         client.open(Composer(client, agent))
 
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    client.context.check_writable("prompt")
     agents = [one for one in client.deck.sessions if one.is_agent and one.is_alive]
     if not agents:
         raise TermdeckError("no agent is running; start one first")

@@ -45,8 +45,7 @@ def for_session(
 def prompt(client: Client, sessions: Sequence[Session]) -> None:
     from termdeck.ui.views.composer import Composer
 
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    client.context.check_writable("prompt")
     if others := [one.label for one in sessions if not (one.is_agent and one.is_alive)]:
         raise TermdeckError(f"no agent runs in {listed(others)}")
     client.open(Composer(client, *sessions))

@@ -28,8 +28,7 @@ async def call_in(client: Client, folder: str, command: str, /, **arguments: obj
 
 
 def writable_drafts(client: Client) -> PlanDrafts:
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to change things")
+    client.context.check_writable()
     return client.deck.part(PlanDrafts)
 
 

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.review import NoRecipient, running_agents
-from termdeck.core.errors import TermdeckError
 from termdeck.core.review import LineAnchor, ReviewComment
 from termdeck.core.text import one_line
 from termdeck.deck.session import Session
@@ -26,8 +25,7 @@ _MOST_QUOTED = 8
 
 
 def writable_reviews(client: Client) -> Reviews:
-    if client.context.read_only:
-        raise TermdeckError("this client is read-only; attach without --read-only to review")
+    client.context.check_writable("review")
     return client.deck.part(Reviews)
 
 
