@@ -18,7 +18,7 @@ To read it, go in this order:
 - `programs.py`, `output.py`: what the keeper reports, and how bytes reach a screen.
 - `snapshots.py`, `replay.py`, `recovery.py`: how a new server takes over from the last one.
 - `resume.py`, `restore/`: what to run when a session has to start again.
-- `layout.py`, `tabs.py`, `placement.py`: where panes are.
+- `tiling.py`, `tabs.py`, `placement.py`: where panes are.
 
 Everything runs on one asyncio loop, and nothing may block it. The database has its own thread
 (`store_thread.py`). A module or function that says "it blocks" is called through a thread.

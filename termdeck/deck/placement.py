@@ -1,14 +1,14 @@
 """Give a session a pane."""
 
 from termdeck.core.dataclass import dataclass
-from termdeck.deck import layout
+from termdeck.deck import tiling
 from termdeck.deck.deck import Deck
-from termdeck.deck.layout import Side
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.deck.sizing import UNSEEN_AREA, Sizing
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab, Viewpoint
+from termdeck.deck.tiling import Side
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def place(deck: Deck, session: Session, viewpoint: Viewpoint, placement: Placeme
     else:
         area = (deck.part(Sizing).desk or viewpoint).area or UNSEEN_AREA
         own = _own_tabs(deck, session, viewpoint, anchor, anchor == placement.beside)
-        splits = (layout.roomiest_split(layout.tile(tab.root, area)) for tab in own)
+        splits = (tiling.roomiest_split(tiling.tile(tab.root, area)) for tab in own)
         tabs.add(session.id, next(filter(None, splits), None))
     deck.part(TabNames).settle(placement.prompt)
     if placement.focus:
@@ -68,6 +68,6 @@ def size_for_pane(deck: Deck, session: Session, viewpoint: Viewpoint) -> None:
     """Size it as the client will, so that its program draws only once."""
     tab, sizer = deck.tabs.holding(session.id), deck.part(Sizing).desk or viewpoint
     if tab and sizer.area:
-        rects = layout.tile(tab.root, sizer.area) | deck.tabs.shown(sizer, sizer.area)
+        rects = tiling.tile(tab.root, sizer.area) | deck.tabs.shown(sizer, sizer.area)
         inside = rects[session.id].inside()
         deck.sessions.resize(session, max(1, inside.width), max(1, inside.height))

@@ -27,13 +27,13 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import POPUP_VARIABLE, program_environment
 from termdeck.deck.events import Changed
 from termdeck.deck.hangup import end_programs
-from termdeck.deck.layout import Rect
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import replay
 from termdeck.deck.session import Session, Stage
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.tabs import Viewpoint
+from termdeck.deck.tiling import Rect
 from termdeck.keeper.link import Kept
 from termdeck.keeper.spawn import Spawn
 

@@ -8,9 +8,9 @@ Another machine sizes a pane that no client here shows, or that it has typed in 
 """
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.layout import Rect
 from termdeck.deck.session import Closed, RemoteClosed, Session
 from termdeck.deck.tabs import Viewpoint
+from termdeck.deck.tiling import Rect
 
 UNSEEN_AREA = Rect(0, 0, 160, 48)
 """Stands for the screen while no client is attached."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
-from termdeck.deck import layout
-from termdeck.deck.layout import Node, Rect, Side, Split
+from termdeck.deck import tiling
+from termdeck.deck.tiling import Node, Rect, Side, Split
 
 PANES_PER_TAB = 64
 
@@ -26,7 +26,7 @@ class Tab:
 
     @property
     def panes(self) -> list[str]:
-        return layout.panes(self.root)
+        return tiling.panes(self.root)
 
 
 @dataclass(eq=False)
@@ -118,10 +118,10 @@ class Tabs:
         return self.panes_of(tab, self.project(viewpoint)) or tab.panes
 
     def tree(self, viewpoint: Viewpoint, tab: Tab) -> Node:
-        """How it tiles the tab. `layout.with_ratios` takes a change of sizes back to the tab."""
+        """How it tiles the tab. `tiling.with_ratios` takes a change of sizes back to the tab."""
         if not viewpoint.one_project:
             return tab.root
-        return layout.only(tab.root, self.panes_shown(viewpoint, tab)) or tab.root
+        return tiling.only(tab.root, self.panes_shown(viewpoint, tab)) or tab.root
 
     # --- Focus ---
 
@@ -155,7 +155,7 @@ class Tabs:
         focused = self.focused(viewpoint)
         if focused and (viewpoint.visiting or viewpoint.zoomed == focused):
             return {focused: area}
-        return layout.tile(self.tree(viewpoint, tab), area)
+        return tiling.tile(self.tree(viewpoint, tab), area)
 
     # --- Changes ---
 
@@ -163,7 +163,7 @@ class Tabs:
         """Show `pane` by splitting another, or in a new tab."""
         tab = self.holding(beside[0]) if beside else None
         if beside and tab and len(tab.panes) < PANES_PER_TAB:
-            tab.root = layout.substitute(tab.root, {beside[0]: Split(beside[1], beside[0], pane)})
+            tab.root = tiling.substitute(tab.root, {beside[0]: Split(beside[1], beside[0], pane)})
         else:
             self._tabs.append(Tab(pane))
         self.changed(pane)
@@ -172,7 +172,7 @@ class Tabs:
         tab = self.holding(pane)
         if tab is None:
             return
-        rest = layout.remove(tab.root, pane)
+        rest = tiling.remove(tab.root, pane)
         for viewpoint in {self.viewpoint, *self.attached}:
             if self.focused(viewpoint) == pane:
                 self.focus(viewpoint, self._successor(viewpoint, tab, pane))
@@ -208,7 +208,7 @@ class Tabs:
 
     def swap(self, one: str, other: str) -> None:
         for tab in self._tabs:
-            tab.root = layout.substitute(tab.root, {one: other, other: one})
+            tab.root = tiling.substitute(tab.root, {one: other, other: one})
         self.changed()
 
     # --- Storage ---

@@ -11,8 +11,8 @@ import tomlkit
 
 from termdeck.config.schema import required, setting
 from termdeck.core.dataclass import dataclass
-from termdeck.deck import layout
-from termdeck.deck.layout import Arrangement, Node, Side, Split
+from termdeck.deck import tiling
+from termdeck.deck.tiling import Arrangement, Node, Side, Split
 
 _EVEN = 50
 _DOUBT = "# Check `type`: the line may have had variables or redirections, which are not here.\n"
@@ -70,7 +70,7 @@ def cuts_of(node: Node) -> Iterator[Cut]:
     """The splits that make this tree from its first pane, in order."""
     if isinstance(node, Split):
         size = min(max(1, round(100 * (1 - node.ratio))), 99)
-        yield Cut(layout.panes(node.second)[0], layout.panes(node.first)[0], node.side, size)
+        yield Cut(tiling.panes(node.second)[0], tiling.panes(node.first)[0], node.side, size)
         yield from cuts_of(node.first)
         yield from cuts_of(node.second)
 
@@ -78,7 +78,7 @@ def cuts_of(node: Node) -> Iterator[Cut]:
 def tree_of(first: str, cuts: Sequence[Cut]) -> Node:
     root: Node = first
     for pane, of, side, size in cuts:
-        root = layout.substitute(root, {of: Split(side, of, pane, 1 - size / 100)})
+        root = tiling.substitute(root, {of: Split(side, of, pane, 1 - size / 100)})
     return root
 
 

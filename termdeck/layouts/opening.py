@@ -8,7 +8,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import Image
 from termdeck.core.text import one_line
-from termdeck.deck import layout, lifecycle
+from termdeck.deck import lifecycle, tiling
 from termdeck.deck.deck import Deck
 from termdeck.deck.lifecycle import SESSION_LIMIT, NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
@@ -127,8 +127,8 @@ class LayoutOpening:
             if host is None and (host := deck.tabs.holding(session.id)) and tab.name:
                 host.name = "/".join(filter(None, [self._chosen.worktree, tab.name]))
         if host and new and is_ours:
-            tree = layout.substitute(tab.tree, {one.key: sessions[one.key].id for one in tab.panes})
-            host.root = layout.only(tree, host.panes) or host.root
+            tree = tiling.substitute(tab.tree, {one.key: sessions[one.key].id for one in tab.panes})
+            host.root = tiling.only(tree, host.panes) or host.root
             deck.tabs.changed()
 
     def _create(self, pane: PlannedPane) -> Session:

@@ -18,10 +18,10 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import MASK
 from termdeck.core.text import name_advice, one_line
-from termdeck.deck import layout
-from termdeck.deck.layout import Node
+from termdeck.deck import tiling
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.tabs import PANES_PER_TAB
+from termdeck.deck.tiling import Node
 from termdeck.layouts.file import Cut, LayoutPane, LayoutTab, command_of, needs_shell, tree_of
 from termdeck.layouts.finding import LayoutFile
 
@@ -70,7 +70,7 @@ def plan(file: LayoutFile, profiles: Profiles, root: Path) -> list[PlannedTab]:
                 tree = _tree(tab, f"tabs[{number}]")
                 keys = {str(place): one.key for place, one in enumerate(panes, 1)}
                 name = one_line(tab.name, NAME_LIMIT)
-                tabs.append(PlannedTab(name, layout.substitute(tree, keys), panes))
+                tabs.append(PlannedTab(name, tiling.substitute(tree, keys), panes))
     return tabs
 
 
@@ -84,7 +84,7 @@ def without_finished(tabs: list[PlannedTab], worktrees: Path) -> list[PlannedTab
     left = []
     for tab in tabs:
         panes = [pane for pane in tab.panes if not is_finished(pane)]
-        if tree := layout.only(tab.tree, {pane.key for pane in panes}):
+        if tree := tiling.only(tab.tree, {pane.key for pane in panes}):
             left.append(PlannedTab(tab.name, tree, panes))
     return left or tabs
 
@@ -178,7 +178,7 @@ def _tree(tab: LayoutTab, where: str) -> Node:
     problems.check()
     if any(placed):
         return tree_of("1", cuts)
-    return layout.arrange([str(n) for n in range(1, len(tab.panes) + 1)], tab.arrange or "grid")
+    return tiling.arrange([str(n) for n in range(1, len(tab.panes) + 1)], tab.arrange or "grid")
 
 
 def _earlier(panes: Sequence[LayoutPane], of: object) -> str:

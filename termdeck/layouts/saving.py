@@ -12,12 +12,12 @@ from typing import NamedTuple
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
 from termdeck.core.secrets import MASK, masked, masked_words
-from termdeck.deck import layout
+from termdeck.deck import tiling
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
-from termdeck.deck.layout import Node
 from termdeck.deck.restore.lineage import continuation
 from termdeck.deck.session import Session
+from termdeck.deck.tiling import Node
 from termdeck.layouts.file import (
     LayoutPane,
     LayoutTab,
@@ -49,10 +49,10 @@ async def save(
     """`tabs` has each tab's name and tree. Their sessions then count as the layout's panes."""
     path = own_path(deck.paths, name)
     own = {one.id: one for one in deck.sessions if not (one.record.worker or one.caption)}
-    trees = [(title, tree) for title, root in tabs if (tree := layout.only(root, own))]
+    trees = [(title, tree) for title, root in tabs if (tree := tiling.only(root, own))]
     if not trees:
         raise TermdeckError("there is no pane to save; start a session first")
-    lines = {id: await _typed(deck, own[id]) for _, tree in trees for id in layout.panes(tree)}
+    lines = {id: await _typed(deck, own[id]) for _, tree in trees for id in tiling.panes(tree)}
     panes = {id: await _pane(own[id], line) for id, line in lines.items()}
     doubted = [line.text for line in lines.values() if not line.is_whole]
     root = await asyncio.to_thread(_shared_root, [pane.cwd for pane in panes.values()])
@@ -106,7 +106,7 @@ async def _typed(deck: Deck, session: Session) -> TypedLine:
 
 def _placed(tree: Node, panes: Mapping[str, LayoutPane]) -> dict[str, LayoutPane]:
     """By session, in the order in which the splits must be made."""
-    first = layout.panes(tree)[0]
+    first = tiling.panes(tree)[0]
     placed = {first: panes[first]}
     for id, of, side, size in cuts_of(tree):
         number = list(placed).index(of) + 1

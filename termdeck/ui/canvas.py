@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.rows import BLANK, Row, make_row
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.toolkit import urwid

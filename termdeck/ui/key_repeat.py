@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import cast
 
 from termdeck.core.timers import Alarm
-from termdeck.deck import layout
+from termdeck.deck import tiling
 from termdeck.terminal.events import Key
 from termdeck.ui.client import Client
 
@@ -90,8 +90,8 @@ class KeyRepeat:
         session, area = client.session, client.viewpoint.area
         if _family(action) != "focus-" or session is None or area is None or self._held:
             return False
-        way = cast(layout.Direction, action.removeprefix("focus-"))
-        return not layout.neighbours(
+        way = cast(tiling.Direction, action.removeprefix("focus-"))
+        return not tiling.neighbours(
             client.deck.tabs.shown(client.viewpoint, area), session.id, way
         )
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from termdeck.deck import layout
-from termdeck.deck.layout import Divider, Rect
+from termdeck.deck import tiling
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Tab
+from termdeck.deck.tiling import Divider, Rect
 from termdeck.terminal.events import Mouse
 from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.client import Client
@@ -198,7 +198,7 @@ class Pointer:
         if not tab or not viewpoint.area or alone or client.context.read_only:
             return None
         tree = client.deck.tabs.tree(viewpoint, tab)
-        divider = layout.divider_at(tree, viewpoint.area, event.x, event.y)
+        divider = tiling.divider_at(tree, viewpoint.area, event.x, event.y)
         return divider and partial(self._drag_divider, tab, divider, event)
 
     def _drag_divider(
@@ -207,8 +207,8 @@ class Pointer:
         moved = event.x - first.x if divider.split.side == "right" else event.y - first.y
         if event.action == "drag":
             tree = self._client.deck.tabs.tree(self._client.viewpoint, tab)
-            resized = layout.move_divider(tree, divider, divider.position + moved)
-            tab.root = layout.with_ratios(tab.root, resized)
+            resized = tiling.move_divider(tree, divider, divider.position + moved)
+            tab.root = tiling.with_ratios(tab.root, resized)
             self._client.deck.tabs.changed()
         elif event.action == "release" and _is_click(first, event):
             self._focus(session)

@@ -4,8 +4,8 @@ import os
 from functools import partial
 
 from termdeck.core.text import one_line
-from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup, Popups
+from termdeck.deck.tiling import Rect
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord, hint_line, key_of
 from termdeck.ui.pane import Pane

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
-from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import composed
 from termdeck.ui.client import Client

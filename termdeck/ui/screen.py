@@ -5,7 +5,7 @@ from itertools import compress, count
 from operator import is_not
 from typing import cast
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.painter import Painter, changed_cells
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import Stretch, fitted

@@ -7,9 +7,9 @@ is here, where neither has to import the other.
 from abc import abstractmethod
 from collections.abc import Callable
 
-from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Tab
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.ui.keynames import Hint
 from termdeck.ui.toolkit import urwid

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import urwid
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.keyboard import key_named
 from termdeck.terminal.painter import Painter

@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import given
+from tests.deck.test_tiling import trees
 
 from termdeck.config.files import build_text
-from termdeck.deck import layout
-from termdeck.deck.layout import Rect
+from termdeck.deck import tiling
+from termdeck.deck.tiling import Rect
 from termdeck.layouts.file import (
     LayoutPane,
     LayoutTab,
@@ -14,16 +15,15 @@ from termdeck.layouts.file import (
     line_of_command,
     tree_of,
 )
-from tests.deck.test_layout import trees
 
 
 @pytest.mark.fuzz
 @given(trees())
 def test_a_flat_list_of_splits_gives_the_tree_back(root):
     cuts = list(cuts_of(root))
-    again = tree_of(layout.panes(root)[0], cuts)
+    again = tree_of(tiling.panes(root)[0], cuts)
     assert list(cuts_of(again)) == cuts
-    assert list(layout.tile(again, Rect(0, 0, 200, 50))) == layout.panes(root)
+    assert list(tiling.tile(again, Rect(0, 0, 200, 50))) == tiling.panes(root)
 
 
 @pytest.mark.parametrize(

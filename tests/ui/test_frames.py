@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import urwid
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.painter import Painter

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.painter import Painter

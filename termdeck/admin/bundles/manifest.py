@@ -13,9 +13,9 @@ from termdeck.config.schema import build
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.deck import layout
-from termdeck.deck.layout import Node, Split
+from termdeck.deck import tiling
 from termdeck.deck.tabs import PANES_PER_TAB
+from termdeck.deck.tiling import Node, Split
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -84,7 +84,7 @@ def read_manifest(text: bytes) -> BundleManifest:
         raise ValueError(f"it repeats a session, or has over {SESSION_LIMIT}")
     for session in manifest.sessions:
         _check_session(session)
-    tabs = [layout.panes(node_from(tab.root)) for tab in manifest.tabs]
+    tabs = [tiling.panes(node_from(tab.root)) for tab in manifest.tabs]
     panes = [pane for tab in tabs for pane in tab]
     if len(ids.intersection(panes)) < len(panes) or any(len(t) > PANES_PER_TAB for t in tabs):
         raise ValueError("its layout does not fit its sessions")

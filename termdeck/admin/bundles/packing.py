@@ -29,8 +29,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, project_holding
 from termdeck.core.secrets import masked, masked_words
 from termdeck.core.session import SessionRecord
-from termdeck.deck import layout
-from termdeck.deck.layout import Node
+from termdeck.deck import tiling
+from termdeck.deck.tiling import Node
 from termdeck.store.database import Database
 from termdeck.store.documents import LAYOUT_DOCUMENT, load_document
 from termdeck.store.projects import load_projects, load_worktrees
@@ -133,8 +133,8 @@ class Packer:
         for tab in (load_document(self.database, LAYOUT_DOCUMENT) or {}).get("tabs", ()):
             whole = node_from(tab["root"])
             root: Node | None = whole
-            for pane in set(layout.panes(whole)) - shown:
-                root = layout.remove(root, pane) if root else None
+            for pane in set(tiling.panes(whole)) - shown:
+                root = tiling.remove(root, pane) if root else None
             if root:
                 tabs.append(PackedTab(root if isinstance(root, str) else asdict(root), tab["name"]))
         return tuple(tabs)

@@ -17,7 +17,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.session import EndReason, Image, SessionRecord
 from termdeck.core.text import one_line
-from termdeck.deck import layout
+from termdeck.deck import tiling
 from termdeck.deck.lifecycle import DEFAULT_SIZE
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.tabs import Tab
@@ -40,7 +40,7 @@ class Unpacker:
         self._undo = ExitStack()
         self._ids = {one.id: secrets.token_hex(4) for one in bundle.manifest.sessions}
         self.tabs = [
-            Tab(layout.substitute(node_from(tab.root), self._ids), one_line(tab.name, NAME_LIMIT))
+            Tab(tiling.substitute(node_from(tab.root), self._ids), one_line(tab.name, NAME_LIMIT))
             for tab in bundle.manifest.tabs
         ]
 

@@ -6,15 +6,15 @@ from termdeck.commands.approving import calling_agent
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
-from termdeck.deck import layout, lifecycle
+from termdeck.deck import lifecycle, tiling
 from termdeck.deck.hangup import what_lives_on
-from termdeck.deck.layout import Arrangement, Direction, Split
 from termdeck.deck.session import Session
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.sizing import UNSEEN_AREA
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab
+from termdeck.deck.tiling import Arrangement, Direction, Split
 from termdeck.watch.synchronized import SynchronizedInput
 
 T = TypeVar("T")
@@ -59,10 +59,10 @@ async def pane_focus(
     elif which == "last":
         candidates = [other for other in panes if other != pane]
     else:
-        rects = layout.tile(tabs.tree(viewpoint, tab), viewpoint.area or UNSEEN_AREA)
-        candidates = layout.neighbours(rects, pane, which)
+        rects = tiling.tile(tabs.tree(viewpoint, tab), viewpoint.area or UNSEEN_AREA)
+        candidates = tiling.neighbours(rects, pane, which)
         if not candidates and context.deck.settings.keymap.wrap:
-            candidates = layout.opposite(rects, pane, which)
+            candidates = tiling.opposite(rects, pane, which)
     tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
 
 
@@ -78,8 +78,8 @@ async def pane_resize(
     pane, tab = _pane(context, session)
     area = context.viewpoint.area or UNSEEN_AREA
     tree = tab.root if session else context.deck.tabs.tree(context.viewpoint, tab)
-    resized = layout.resize(tree, area, pane, direction, 2 if cells is None else cells)
-    tab.root = layout.with_ratios(tab.root, resized)
+    resized = tiling.resize(tree, area, pane, direction, 2 if cells is None else cells)
+    tab.root = tiling.with_ratios(tab.root, resized)
     context.viewpoint.zoomed = None
     context.deck.tabs.changed()
 
@@ -100,8 +100,8 @@ async def pane_move(context: Context, tab: int | None, session: str | None) -> N
     if target is None:
         tabs.relocate(pane, None)
     else:
-        rects = layout.tile(target.root, viewpoint.area or UNSEEN_AREA)
-        tabs.relocate(pane, layout.roomiest_split(rects) or (target.panes[-1], "down"))
+        rects = tiling.tile(target.root, viewpoint.area or UNSEEN_AREA)
+        tabs.relocate(pane, tiling.roomiest_split(rects) or (target.panes[-1], "down"))
     context.deck.part(TabNames).settle()
 
 
@@ -171,10 +171,10 @@ async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -
     found = _tab(context, tab)
     ways: tuple[Arrangement, ...] = (how,) if how else ("grid", "columns", "rows")
     panes = _meant(context, tab)
-    roots = list(dict.fromkeys(layout.arrange(panes, way) for way in ways))
-    before = layout.only(found.root, panes)
+    roots = list(dict.fromkeys(tiling.arrange(panes, way) for way in ways))
+    before = tiling.only(found.root, panes)
     root = _beside(roots, before, "next") if before and before in roots else roots[0]
-    hidden = layout.only(found.root, {*found.panes} - {*panes})
+    hidden = tiling.only(found.root, {*found.panes} - {*panes})
     found.root = Split("right", root, hidden, len(panes) / len(found.panes)) if hidden else root
     context.viewpoint.zoomed = None
     context.deck.tabs.changed()
@@ -182,7 +182,7 @@ async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -
 
 async def tab_rotate(context: Context, tab: int | None) -> None:
     found, panes = _tab(context, tab), _meant(context, tab)
-    found.root = layout.substitute(found.root, dict(zip(panes, panes[1:] + panes[:1], strict=True)))
+    found.root = tiling.substitute(found.root, dict(zip(panes, panes[1:] + panes[:1], strict=True)))
     context.deck.tabs.changed()
 
 

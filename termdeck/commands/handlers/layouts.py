@@ -7,7 +7,7 @@ from termdeck.commands.handlers.resume import chosen_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import MASK
 from termdeck.core.text import one_line, plural
-from termdeck.deck.layout import panes
+from termdeck.deck.tiling import panes
 from termdeck.layouts.choosing import ChosenLayout, choose
 from termdeck.layouts.file import as_toml
 from termdeck.layouts.finding import layout_paths

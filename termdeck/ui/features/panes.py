@@ -4,9 +4,9 @@ from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, why_busy
-from termdeck.deck.layout import Side
 from termdeck.deck.session import Session
 from termdeck.deck.tab_names import TabNames
+from termdeck.deck.tiling import Side
 from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature

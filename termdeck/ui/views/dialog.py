@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler

@@ -9,8 +9,8 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.foreground import current_folder
-from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.events import Mouse
 from termdeck.terminal.reflow import reflow
 from termdeck.terminal.rows import Row, overlaid, restyled_row

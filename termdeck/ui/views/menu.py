@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint

@@ -1,6 +1,6 @@
 """Numbers in the panes' borders, until a key picks one."""
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.terminal.events import Key
 from termdeck.ui.keynames import Hint
 from termdeck.ui.view import View

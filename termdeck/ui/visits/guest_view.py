@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Protocol
 
-from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
+from termdeck.deck.tiling import Rect
 from termdeck.machines.remote_terminal import RemoteTerminal
 from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.terminal.rows import Row, overlaid

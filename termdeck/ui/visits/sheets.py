@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from termdeck.deck.layout import Rect
+from termdeck.deck.tiling import Rect
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.events import Mouse

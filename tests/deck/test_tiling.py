@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.deck import layout
-from termdeck.deck.layout import Rect, Split
+from termdeck.deck import tiling
 from termdeck.deck.tabs import Tabs, Viewpoint
+from termdeck.deck.tiling import Rect, Split
 
 AREA = Rect(10, 1, 100, 40)
 TREE = Split("right", "a", Split("down", "b", "c"))
@@ -16,18 +16,18 @@ TREE = Split("right", "a", Split("down", "b", "c"))
 def trees(draw):
     root = "0"
     for number in range(1, draw(st.integers(1, 9))):
-        pane = draw(st.sampled_from(layout.panes(root)))
+        pane = draw(st.sampled_from(tiling.panes(root)))
         split = Split(
             draw(st.sampled_from(["right", "down"])), pane, str(number), draw(st.floats(0, 1))
         )
-        root = layout.substitute(root, {pane: split})
+        root = tiling.substitute(root, {pane: split})
     return root
 
 
 @pytest.mark.fuzz
 @given(trees(), st.integers(0, 60), st.integers(0, 40))
 def test_tiles_cover_the_area_exactly_once(root, width, height):
-    rects = layout.tile(root, Rect(3, 2, width, height)).values()
+    rects = tiling.tile(root, Rect(3, 2, width, height)).values()
     cells = [
         (x, y) for r in rects for x in range(r.x, r.x + r.width) for y in range(r.y, r.y + r.height)
     ]
@@ -37,17 +37,17 @@ def test_tiles_cover_the_area_exactly_once(root, width, height):
 @pytest.mark.fuzz
 @given(trees())
 def test_no_ratio_squeezes_a_pane_away_while_there_is_room(root):
-    assert all(min(r.width, r.height) >= 3 for r in layout.tile(root, AREA).values())
+    assert all(min(r.width, r.height) >= 3 for r in tiling.tile(root, AREA).values())
 
 
 @pytest.mark.fuzz
 @given(trees(), st.sets(st.sampled_from("12345678")), st.sampled_from(["left", "down"]))
 def test_resizing_some_of_the_panes_leaves_the_others_in_the_tree(root, others, direction):
     kept = {"0", *others}
-    resized = layout.resize(layout.only(root, kept), AREA, "0", direction, 3)
-    whole = layout.with_ratios(root, resized)
-    assert layout.only(whole, kept) == resized
-    assert layout.panes(whole) == layout.panes(root)
+    resized = tiling.resize(tiling.only(root, kept), AREA, "0", direction, 3)
+    whole = tiling.with_ratios(root, resized)
+    assert tiling.only(whole, kept) == resized
+    assert tiling.panes(whole) == tiling.panes(root)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_resizing_some_of_the_panes_leaves_the_others_in_the_tree(root, others, 
     ],
 )
 def test_neighbours(pane, direction, found):
-    assert layout.neighbours(layout.tile(TREE, AREA), pane, direction) == found
+    assert tiling.neighbours(tiling.tile(TREE, AREA), pane, direction) == found
 
 
 @pytest.mark.parametrize(
@@ -75,14 +75,14 @@ def test_neighbours(pane, direction, found):
     ],
 )
 def test_resize(pane, direction, cells, rect):
-    assert layout.tile(layout.resize(TREE, AREA, pane, direction, cells), AREA)[pane] == rect
+    assert tiling.tile(tiling.resize(TREE, AREA, pane, direction, cells), AREA)[pane] == rect
 
 
 @pytest.mark.parametrize(
     ("how", "size"), [("columns", (25, 40)), ("rows", (100, 10)), ("grid", (50, 20))]
 )
 def test_even_arrangements(how, size):
-    rects = layout.tile(layout.arrange("abcd", how), AREA)
+    rects = tiling.tile(tiling.arrange("abcd", how), AREA)
     assert list(rects) == list("abcd")
     assert {rect[2:] for rect in rects.values()} == {size}
 
@@ -107,7 +107,7 @@ def test_closing_a_pane_keeps_each_client_in_its_tab():
     [((54, 22), None), ((94, 34), "down"), ((94, 17), "right"), ((162, 48), "right")],
 )
 def test_a_new_pane_splits_another_only_where_both_have_room_to_work(size, side):
-    assert layout.roomiest_split({"a": Rect(0, 0, *size)}) == (side and ("a", side))
+    assert tiling.roomiest_split({"a": Rect(0, 0, *size)}) == (side and ("a", side))
 
 
 @pytest.mark.fuzz
