@@ -43,15 +43,19 @@ def _check_texts(texts: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class ScreenCondition:
-    """A condition on the screen. It holds when each of its keys does."""
+    """A condition on the screen. It holds if all of its keys do."""
 
     contains: tuple[str, ...] = setting(
         (), "Texts that are all on the screen, letter for letter.", check=_check_texts
     )
-    pattern: Pattern | None = setting(None, "Matches the screen. A group `text` says more.")
+    pattern: Pattern | None = setting(
+        None, "Matches the screen. A group `text` gives the message to show."
+    )
     title: Pattern | None = setting(None, "Matches the terminal's title.")
     last_lines: int = setting(
-        0, "Look only at so many rows, up to the last that is not blank. 0 means all.", least=0
+        0,
+        "Look only at this many rows, ending with the last that is not blank. 0 means all rows.",
+        least=0,
     )
     any: tuple["ScreenCondition", ...] = setting(
         (), "Conditions of which at least one holds.", check=_check_list

@@ -14,9 +14,11 @@ class DialogReply:
 
     option: Pattern | None = setting(None, "Matches the label of the option to pick.")
     keys: Keys = setting(
-        (), "The keys to press. They stop as soon as the dialog is gone.", check=check_keys
+        (), "The keys to press. termdeck stops as soon as the dialog is gone.", check=check_keys
     )
-    confirm: Pattern | None = setting(None, "A second dialog that follows, and takes Enter.")
+    confirm: Pattern | None = setting(
+        None, "Matches a second dialog that follows, which termdeck confirms with Enter."
+    )
     covers: str = setting("", "What `always` covers, when the option's label does not say.")
 
 
@@ -24,37 +26,68 @@ class DialogReply:
 class DialogRule(ScreenCondition):
     """A condition on the screen, and how to read and answer the dialog that it shows."""
 
-    name: str = required("What `explain` calls it.")
+    name: str = required("The dialog's name in `termdeck explain`.")
     pattern: Pattern | None = setting(
         None,
-        "Matches it. Groups: `command`, `path` or `text`; `tool`, `server`, `subagent`, `detail`, "
-        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`, "
-        "and the `variant` that tells two with one text apart. "
-        "With no pattern, its text is the `last_lines`.",
+        "Matches the dialog. The group `command`, `path` or `text` is what it asks "
+        "about, and `options` holds its options. `tool`, `server`, `subagent` and "
+        "`detail` say more about the request. A form has `field`, `optional` and "
+        "`value`. In a series of dialogs, `place` and `count` number this one, and "
+        "`variant` tells two with the same text apart. With no pattern, the dialog's "
+        "text is its `last_lines`.",
     )
-    kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
+    kind: Literal["approval", "question"] = setting("approval", "What the dialog asks for.")
     tool: str = setting(
-        "", "The tool that wants to run. A question with one grants, as approving does."
+        "",
+        "The tool that wants to run. If a question has a tool, answering it counts as an approval.",
     )
-    heading: Pattern | None = setting(None, "Its text is incomplete if this is in it twice.")
-    margin: Pattern | None = setting(None, "What to take off the start of its text's lines.")
-    most_lines: int = setting(0, "Text this long may have been cut without a sign.", least=0)
-    least_lines: int = setting(0, "A lower screen may cut it without a sign.", least=0)
-    exact: bool = setting(True, "False when it does not show all that is asked for.")
-    withheld: Pattern | None = setting(None, "What it shows in place of a text that is too long.")
+    heading: Pattern | None = setting(
+        None,
+        "Matches the dialog's heading. If the heading appears twice, termdeck treats "
+        "the text as incomplete.",
+    )
+    margin: Pattern | None = setting(
+        None, "Matches what to remove from the start of each line of the text."
+    )
+    most_lines: int = setting(
+        0,
+        "The agent may silently cut a text of this many lines, so termdeck treats one "
+        "as incomplete.",
+        least=0,
+    )
+    least_lines: int = setting(
+        0, "On a screen with fewer lines than this, the agent may silently cut the dialog.", least=0
+    )
+    exact: bool = setting(
+        True, "Set this to false if the dialog does not show all that it asks for."
+    )
+    withheld: Pattern | None = setting(
+        None, "Matches what the dialog shows in place of a text that is too long."
+    )
     plan: Literal["none", "call", "reply"] = setting(
-        "none", "For a proposed plan: whether the log has it in a tool call or in the last reply."
+        "none",
+        "If the dialog proposes a plan, whether the log has that plan in a tool call or"
+        " in the last reply.",
     )
-    change: Pattern | None = setting(None, "Its last match's group `text` shows the edit.")
+    change: Pattern | None = setting(
+        None,
+        "Matches an edit on the screen. The group `text` of the last match is shown as the change.",
+    )
     option: Pattern | None = setting(
         None,
-        "Matches one option: `label`, and maybe `key`, `mark` and `ticked`. "
-        "The default is `❯ 1. Yes`.",
+        "Matches one option, with the group `label` and optionally `key`, `mark` and "
+        "`ticked`. The default matches options like `❯ 1. Yes`.",
     )
-    values: tuple[str, ...] = setting((), "Options that take turns in the group `value`.")
-    pick: Keys = setting(("enter",), "The keys that take the highlighted option.", check=check_keys)
+    values: tuple[str, ...] = setting(
+        (), "The options of a field that shows only one at a time, in the group `value`."
+    )
+    pick: Keys = setting(
+        ("enter",), "The keys that choose the highlighted option.", check=check_keys
+    )
     move: Keys = setting(
-        ("up", "down"), "The keys to the previous and the next option.", check=check_keys
+        ("up", "down"),
+        "The two keys that move to the previous and to the next option.",
+        check=check_keys,
     )
     approve: DialogReply | None = setting(None, "How to approve once.")
     always: DialogReply | None = setting(None, "How to approve always.")
@@ -67,26 +100,38 @@ class DialogRule(ScreenCondition):
     )
     other_keys: Keys = setting(
         (),
-        "Keys that ready that option's text field or, with no `other`, the dialog's own.",
+        "Keys that open the text field of that option or, with no `other`, of the dialog itself.",
         check=check_keys,
     )
     words_submit: bool = setting(False, "Enter after free text submits the ticked options too.")
-    folded: Pattern | None = setting(None, "Shows that it has scrolled some options out of sight.")
-    unfold: Keys = setting((), "Keys that bring those into sight.", check=check_keys)
-    open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
-    peek: bool = setting(False, "It has to be opened even to be read.")
-    close: Keys = setting((), "Keys that put it away again, unanswered.", check=check_keys)
+    folded: Pattern | None = setting(
+        None, "Matches the dialog if some options are scrolled out of sight."
+    )
+    unfold: Keys = setting((), "Keys that bring those options into sight.", check=check_keys)
+    open: Keys = setting(
+        (), "Keys that open the dialog, if the agent only announces it.", check=check_keys
+    )
+    peek: bool = setting(False, "termdeck has to open the dialog to read it.")
+    close: Keys = setting((), "Keys that close it again without answering.", check=check_keys)
     confirms: bool = setting(
-        False, "It only confirms an answer, so termdeck approves it after one."
+        False,
+        "The dialog only confirms an earlier answer, so termdeck approves it right after one.",
     )
     at_cursor: bool = setting(
         False,
-        "It is a question in scrolling output. Its `pattern` sees the screen up to the cursor, "
-        "with that question on one line. Only the log can make it complete.",
+        "The dialog is a question in scrolling output. Its `pattern` sees the screen up"
+        " to the cursor, with the question joined into one line. Its text counts as "
+        "complete only if the log confirms it.",
     )
-    over_box: bool = setting(False, "It can be on screen together with the input box.")
-    blocking: bool = setting(True, "False when the agent goes on working meanwhile.")
-    call: str = setting("", "The tool that asks such a question, if the turn may end at once.")
+    over_box: bool = setting(False, "The dialog can be on the screen together with the input box.")
+    blocking: bool = setting(
+        True, "Set this to false if the agent keeps working while the dialog is open."
+    )
+    call: str = setting(
+        "",
+        "The tool that asks this question, if the turn may end before it is answered. "
+        "termdeck then finds the question in the log.",
+    )
 
     def __post_init__(self) -> None:
         if self.is_empty:

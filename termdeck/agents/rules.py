@@ -18,12 +18,18 @@ def check_keys(names: Keys) -> None:
 
 @dataclass(frozen=True)
 class BoxRule:
-    """The input box. It counts only while the cursor is in its draft."""
+    """How to find the agent's input box. A match counts only if the cursor is in its `draft`."""
 
     pattern: Pattern = required("Matches the box, with what is typed as the group `draft`.")
-    margin: Pattern | None = setting(None, "What to take off the start of the draft's lines.")
-    placeholder: Pattern | None = setting(None, "What an empty box shows, unless that is dim.")
-    edge: Pattern | None = setting(None, "Ends at the box's right edge, if text may lie beyond.")
+    margin: Pattern | None = setting(
+        None, "Matches what to remove from the start of each line of the draft."
+    )
+    placeholder: Pattern | None = setting(
+        None, "Matches the hint that an empty box shows. You need this only if the hint is not dim."
+    )
+    edge: Pattern | None = setting(
+        None, "Matches up to the box's right edge, if other text may be to the right of it."
+    )
     alt_enter: Pattern | None = setting(None, "Matches a box in which only Alt+Enter submits.")
     hidden_cursor: bool = setting(False, "The agent hides the cursor and draws its own.")
 
@@ -37,7 +43,9 @@ class StateRule(ScreenCondition):
     """A condition on the screen, and the state that it shows."""
 
     state: Literal["starting", "working", "idle", "error"] = required("The state that it shows.")
-    retrying: bool = setting(False, "It waits to try a failed call again; `text` says why.")
+    retrying: bool = setting(
+        False, "The agent is waiting to retry a failed call. The group `text` is the reason."
+    )
 
     def __post_init__(self) -> None:
         if self.is_empty:
@@ -46,19 +54,27 @@ class StateRule(ScreenCondition):
 
 @dataclass(frozen=True)
 class CommandRules:
-    """Its own commands, which begin with a slash."""
+    """How to recognise the agent's own commands, which begin with a slash."""
 
     listed: Pattern | None = setting(
-        None, "Finds the `command` that Enter would pick from its list, and maybe an `alias`."
+        None,
+        "Matches the agent's list of commands. The group `command` is the one that "
+        "Enter would pick, and `alias` is another name for it.",
     )
     aliases: Mapping[str, tuple[str, ...]] = setting(
         {}, "Each command's other names, where the list does not show them."
     )
     refused: Pattern | None = setting(
-        None, "Finds the `text` with which it refuses one; a group `unknown` if it has none such."
+        None,
+        "Matches the agent's refusal of a command. The group `text` is its message, and"
+        " the group `unknown` matches if there is no such command.",
     )
-    compact: tuple[str, ...] = setting((), "Those that compact the conversation, as `/compact`.")
-    escape: str = setting(" ", "What goes before a prompt that it must not take for a command.")
+    compact: tuple[str, ...] = setting(
+        (), "The commands that compact the conversation, such as `/compact`."
+    )
+    escape: str = setting(
+        " ", "What termdeck types before a prompt that the agent must not take for a command."
+    )
 
     def __post_init__(self) -> None:
         for key, pattern, group in (

@@ -74,22 +74,30 @@ def _check_prefixes(names: Iterable[str]) -> None:
 
 @dataclass(frozen=True)
 class KeyOptions:
-    """What `[keys]` holds beside its tables of bindings."""
+    """The prefix, and how keys behave. The key reference lists the tables of bindings."""
 
     prefix: tuple[str, ...] = setting(
-        DEFAULT_PREFIXES, "The keys that come before one of `[keys.deck]`.", check=_check_prefixes
+        DEFAULT_PREFIXES,
+        "The prefix, which you press before a key of `[keys.deck]`. Any key of the list works.",
+        check=_check_prefixes,
     )
     repeat: tuple[str, ...] = setting(
         (),
-        "Keys of `[keys.deck]` that may follow one another with no second prefix. "
-        "Moves and resizes repeat without being named here.",
+        "Keys of `[keys.deck]` that you can press again and again after one prefix. The"
+        " keys that move the focus or resize a pane always repeat.",
         check=_check_keys,
     )
     repeat_ms: int = setting(
-        600, "How long a key may take to repeat. 0 turns repeating off.", least=0, most=10_000
+        600,
+        "How soon you must press a key for it to repeat, in milliseconds. 0 turns repeating off.",
+        least=0,
+        most=10_000,
     )
-    resize_cells: int = setting(2, "How far a key moves a pane's edge.", least=1, most=200)
-    wrap: bool = setting(True, "At an edge, a move of the focus goes on at the opposite one.")
+    resize_cells: int = setting(2, "How many cells a key moves a pane's edge.", least=1, most=200)
+    wrap: bool = setting(
+        True,
+        "When you move the focus past an edge of the tab, go to the pane at the opposite edge.",
+    )
     passthrough: Mapping[str, tuple[str, ...]] = setting(
         {},
         "For a key of `[keys.direct]`, the programs and agents that get it themselves while they "
@@ -97,7 +105,8 @@ class KeyOptions:
     )
     passthrough_ms: int = setting(
         100,
-        "How long typing waits for such a program to say whether it has used the key.",
+        "How many milliseconds further keys wait for such a program to say whether it "
+        "has used the key.",
         least=0,
         most=5000,
     )

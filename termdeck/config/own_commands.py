@@ -67,33 +67,42 @@ def _check_events(events: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True)
 class OwnCommand:
-    """A shell line that runs from a key or the palette, in the focused pane's folder."""
+    """A shell command that you run with a key or from the palette. It runs in the focused pane's
+    folder."""
 
-    run: str = required("The line, for `/bin/sh`. Variables tell it the session.", check=check_line)
-    in_: CommandPlace = setting("popup", "Where it runs: `popup`, `split`, `tab` or `background`.")
-    key: tuple[str, ...] = setting((), "Its key after the prefix.")
-    direct: tuple[str, ...] = setting((), "Its key with no prefix.")
-    help: str = setting("", "What the palette and the list of keys say of it.")
-    side: Literal["right", "down"] = setting("right", "Where a split goes: `right` or `down`.")
+    run: str = required(
+        "The command, for `/bin/sh`. Variables such as `TERMDECK_SESSION_ID` describe "
+        "the focused session.",
+        check=check_line,
+    )
+    in_: CommandPlace = setting("popup", "Where the command runs.")
+    key: tuple[str, ...] = setting((), "The key that runs it, after the prefix.")
+    direct: tuple[str, ...] = setting((), "A key that runs it with no prefix.")
+    help: str = setting("", "Its description in the palette and in the list of keys.")
+    side: Literal["right", "down"] = setting("right", "The side on which its split opens.")
     width: Any = setting(
         None, "A popup's width, in columns or as a share such as `80%`.", check=_check_size
     )
-    height: Any = setting(None, "A popup's height, in lines or as a share.", check=_check_size)
-    keep_open: bool = setting(False, "Keep its output on the screen after it succeeds, too.")
+    height: Any = setting(
+        None, "A popup's height, in lines or as a share such as `80%`.", check=_check_size
+    )
+    keep_open: bool = setting(False, "Keep its output on the screen even if it succeeds.")
 
 
 @dataclass(frozen=True)
 class EventHook:
-    """A shell line that runs when something happens."""
+    """A shell command that runs when something happens."""
 
-    on: tuple[HookEvent, ...] = required(
-        "The events, such as `approval` or `finished`.", check=_check_events
-    )
+    on: tuple[HookEvent, ...] = required("The events to run it for.", check=_check_events)
     run: str = required(
-        "The line, for `/bin/sh`. The event is JSON on its standard input.", check=check_line
+        "The command, for `/bin/sh`. It gets the event as JSON on its standard input.",
+        check=check_line,
     )
     timeout: float = setting(
-        10.0, "Seconds after which it is ended, with what it started.", least=0.1, most=86_400
+        10.0,
+        "Seconds after which the command is ended, with the processes that it started.",
+        least=0.1,
+        most=86_400,
     )
 
 

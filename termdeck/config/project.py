@@ -6,14 +6,26 @@ from termdeck.core.dataclass import dataclass
 
 @dataclass(frozen=True)
 class ProjectSettings:
-    """What holds for one project. `termdeck init` stores the same keys."""
+    """Settings for one project. NAME is the project's name, id or folder. `termdeck init` stores
+    the same settings."""
 
-    default_agent: str | None = setting(None, "The agent of its new sessions and its plans.")
-    check: tuple[str, ...] | None = setting(
-        None, "The check that runs for every step, beside its own."
+    default_agent: str | None = setting(
+        None, "The default agent for the project's new sessions and plans."
     )
-    setup: str | None = setting(None, "A command to run in each new worktree, before its agent.")
-    layout: str | None = setting(None, "The layout that it opens with when it has no pane.")
+    check: tuple[str, ...] | None = setting(
+        None,
+        "Commands that must pass after every step of a plan, in addition to the step's own checks.",
+    )
+    setup: str | None = setting(
+        None, "A command to run in each new worktree, before the agent starts."
+    )
+    layout: str | None = setting(
+        None, "The layout to open when you switch to the project and it has no panes."
+    )
     worktree_layout: str | None = setting(None, "The layout to bring up in each new worktree.")
-    max_cost: float | None = setting(None, "Dollars that its runs may spend together.", least=0)
-    max_tokens: int | None = setting(None, "Tokens that its runs may spend together.", least=0)
+    max_cost: float | None = setting(
+        None, "The most that the project's runs may spend together, in dollars.", least=0
+    )
+    max_tokens: int | None = setting(
+        None, "The most tokens that the project's runs may use together.", least=0
+    )

@@ -95,21 +95,21 @@ def parse_colour(text: str) -> Colour | None:
 @dataclass(frozen=True)
 class Colours:
     foreground: str = setting("", "Text, also in panes.", check=parse_colour)
-    background: str = setting("", "Behind everything, also in panes.", check=parse_colour)
-    surface: str = setting("", "Behind what is selected.", check=parse_colour)
+    background: str = setting("", "The background, also in panes.", check=parse_colour)
+    surface: str = setting("", "The background of what is selected.", check=parse_colour)
     muted: str = setting("", "Text that matters less.", check=parse_colour)
     border: str = setting("", "The borders of panes without the focus.", check=parse_colour)
     accent: str = setting("", "The focus, keys and headings.", check=parse_colour)
     ok: str = setting("", "What has finished or was added.", check=parse_colour)
     warning: str = setting("", "What waits for you.", check=parse_colour)
     error: str = setting("", "What has failed or was removed.", check=parse_colour)
-    special: str = setting("", "Code, and the agent's voice.", check=parse_colour)
+    special: str = setting("", "Code, and the agent's messages.", check=parse_colour)
 
 
 @dataclass(frozen=True)
 class Theme:
-    description: str = setting("", "A few words about it.")
-    colours: Colours = setting(Colours(), "Its named colours.")
+    description: str = setting("", "A few words about the theme.")
+    colours: Colours = setting(Colours(), "The theme's colours.")
     roles: Mapping[str, str] = setting({}, "Roles to draw differently, such as `bold red on 236`.")
 
     def named_colours(self) -> dict[str, Colour | None]:

@@ -104,7 +104,7 @@ COMMANDS = (
     ),
     Command(
         "config check",
-        "List all that is wrong with the settings. The exit status is 1 if anything is.",
+        "Report all that is wrong with the settings. The exit status is 1 if anything is.",
         needs="nothing",
         changes=False,
         anywhere=True,

@@ -4,7 +4,7 @@ DECK = Mode(
     "deck",
     "",
     (
-        bind("inbox", "a", "Open the inbox on the longest wait", "inbox"),
+        bind("inbox", "a", "Open the inbox, at the request that has waited longest", "inbox"),
         bind(
             "next-waiting",
             "w tab",
@@ -13,8 +13,12 @@ DECK = Mode(
         ),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
         bind("queue", "Q", "Edit the prompts that wait for this agent", "queue"),
-        bind("go-on", "A", "Tell interrupted agents to go on, and limited ones at their reset"),
-        bind("cancel-go-on", "", "Leave this limited agent waiting for you at its reset"),
+        bind(
+            "go-on",
+            "A",
+            "Tell interrupted agents to go on, and limited ones once their limit resets",
+        ),
+        bind("cancel-go-on", "", "Do not tell this agent to go on when its limit resets"),
         bind("handoff", "X", "Hand this agent's work over to another agent"),
         bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
         bind("fork", "F", "Fork this conversation into a new pane", "fork"),
@@ -31,7 +35,7 @@ COMPOSER = Mode(
         bind("send", "enter", "Submit it, or queue it for a busy agent", "send"),
         bind("recipients", "ctrl+t", "Pick whom to send to: agents, a tab or a project", "to"),
         bind("history", "ctrl+r", "Search earlier prompts; ↑ steps through them", "history"),
-        bind("editor", "ctrl+g", "Go on in $EDITOR", "editor"),
+        bind("editor", "ctrl+g", "Edit the prompt in $EDITOR", "editor"),
         bind("queue", "ctrl+o", "Edit the queue", "queue"),
         bind("picture", "ctrl+v", "Attach the clipboard's picture"),
     ),
@@ -45,7 +49,7 @@ QUEUE = Mode(
         bind("edit", "enter e", "Edit this prompt", "edit"),
         bind("earlier", "K shift+up", "Move it up", "earlier"),
         bind("later", "J shift+down", "Move it down", "later"),
-        bind("retry", "r", "Queue again what was not submitted", "retry"),
+        bind("retry", "r", "Retry a prompt that could not be submitted", "retry"),
         bind("remove", "x", "Remove it", "remove"),
     ),
 )

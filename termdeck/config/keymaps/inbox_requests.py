@@ -6,13 +6,13 @@ SIGNALS = Mode(
     (
         bind("approve", "y", "Approve it once, or send the ticked choices", "once"),
         bind(
-            "always", "a", "Approve it, and what else is shown, always; this asks first", "always"
+            "always", "a", "Always approve such requests, after showing what that covers", "always"
         ),
         bind("deny", "n", "Deny it, or dismiss the question", "no"),
         bind("reason", "r", "Deny it, and say what to do instead", "reason"),
         *(bind(f"choice-{n}", str(n), f"Answer with choice {n}, or tick it") for n in range(1, 10)),
         bind("answer", "i", "Type an answer", "type"),
-        bind("details", "space", "Show all of it in the inbox; there, a page more", "review"),
+        bind("details", "space", "Show all of it in the inbox, or its next page there", "review"),
         bind("open", "enter", "Go to its pane", "pane"),
     ),
 )

@@ -3,7 +3,14 @@ from termdeck.config.keymap import Mode, bind
 DECK = Mode(
     "deck",
     "",
-    (bind("open-port", "@", "Open this session's port here, also from another machine", "port"),),
+    (
+        bind(
+            "open-port",
+            "@",
+            "Open this session's port, forwarding it if it is on another machine",
+            "port",
+        ),
+    ),
 )
 
 MODES = (DECK,)

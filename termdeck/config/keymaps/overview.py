@@ -6,12 +6,12 @@ OVERVIEW = Mode(
     "overview",
     "In the overview",
     (
-        bind("next-waiting", "w", "Select the next agent that waits, or wants a visit", "next"),
+        bind("next-waiting", "w", "Select the next agent that needs your attention", "next"),
         bind("compare", "=", "Compare it with the agents that got the same prompt", "compare"),
         bind("prompt", "p", "Write a prompt for it, or for the marked ones", "prompt"),
         bind("review", "d", "Review its changes", "diff"),
         bind("land", "m", "Land the work in its worktree", "land"),
-        bind("find", "/", "Filter by words; one after `!` must be missing", "filter"),
+        bind("find", "/", "Filter by words; `!word` leaves out what matches", "filter"),
         bind("mark", "space", "Mark it, or take its mark off", "mark"),
         bind("mark-all", "* ctrl+a", "Mark all that are listed, or none"),
         bind("interrupt", "c", "Interrupt it, or the marked ones", "interrupt"),
@@ -23,7 +23,7 @@ OVERVIEW = Mode(
         bind("transcript", "t", "Read its transcript"),
         bind("queue", "Q", "Edit the prompts that wait for it"),
         bind("handoff", "X", "Hand its work over to another agent"),
-        bind("go-on", "A", "Have it go on when its limit resets, or call that off"),
+        bind("go-on", "A", "Have it go on when its limit resets, or cancel that"),
         bind("rename", ",", "Rename it"),
         bind("shells", ".", "List shells and other programs too, or only agents"),
         bind("create", "N", "Start an agent in its project", "new"),
@@ -48,7 +48,7 @@ COMPARISON = Mode(
 
 COMPARISON_END = Mode(
     "comparison-end",
-    "At the question what becomes of a comparison's agents",
+    "When you end a comparison",
     (bind("discard", "D", "Delete their work instead of keeping it", "discard"),),
 )
 

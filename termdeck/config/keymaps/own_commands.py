@@ -5,8 +5,8 @@ MODES = (
         "deck",
         "",
         (
-            bind("scratch", "`", "Show the scratch shell, or put it away", "scratch"),
-            bind("popups", "~", "Put a popup away, or show one that is out of sight"),
+            bind("scratch", "`", "Show or hide the scratch shell", "scratch"),
+            bind("popups", "~", "Hide a popup, or show a hidden one"),
             bind("run-command", "", "Run a shell command in a popup"),
         ),
     ),

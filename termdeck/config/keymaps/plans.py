@@ -13,13 +13,13 @@ DECK = Mode(
 
 EMPTY = Mode("empty", "", (bind("runs", "P", "Run a plan, or see earlier runs", "plans"),))
 
-GUARDED = Mode("guarded", "", (bind("show-run", "esc", "Go up to its run", "run"),))
+GUARDED = Mode("guarded", "", (bind("show-run", "esc", "Show its run", "run"),))
 
 _PAUSE = bind("pause", "p", "Pause the run; attempts under way finish", "pause")
 _RESUME = bind("resume", "c", "Go on with a run that has stopped", "go on")
 _CANCEL = bind("cancel", "X", "Cancel the run", "cancel")
 _MERGE = bind("merge", "m", "Land the run: merge, squash, or open a pull request", "merge")
-_REPORT = bind("report", "R", "Show the run's report, doubts first", "report")
+_REPORT = bind("report", "R", "Show the run's report", "report")
 
 RUNS = Mode(
     "runs",
@@ -43,7 +43,7 @@ RUN = Mode(
     "In a run",
     (
         bind("open", "enter", "Show this step's worker", "worker"),
-        bind("approve", "a", "Open this step's gate, or answer its worker", "approve"),
+        bind("approve", "a", "Approve this step, or answer its worker", "approve"),
         bind("retry", "r", "Try this step again", "retry"),
         _RESUME,
         _REPORT,
@@ -71,7 +71,7 @@ WORKER = Mode(
     "worker",
     "Watching a plan's worker",
     (
-        bind("open", "enter", "Go to its pane among the others", "pane"),
+        bind("open", "enter", "Go to its pane in the deck", "pane"),
         bind("take-over", "T", "Take it over, to type in it", "take over"),
         bind("scrollback", "[ pageup", "Scroll back, search and copy", "scroll"),
     ),

@@ -37,7 +37,7 @@ FINISH = Mode(
 
 LANDING = Mode(
     "landing",
-    "At the question whether to land a run or a worktree",
+    "When you confirm landing a run or a worktree",
     (bind("options", "o", "Choose the way, the branch and the message", "options"),),
 )
 
@@ -57,7 +57,7 @@ SETTINGS = Mode(
 
 LAYOUT_CONSENT = Mode(
     "layout-consent",
-    "At a layout that came with a repository",
+    "When a layout came with the repository",
     (bind("yes", "y", "Accept it until it changes, and bring it up", "accept"),),
 )
 

@@ -25,7 +25,7 @@ _ACTIONS = (
     ("line-start", "0 home", "ctrl+a home", "To the start of the line"),
     ("first-word", "^", "alt+m ^", "To the line's first word"),
     ("line-end", "$ end", "ctrl+e end", "To the end of the line"),
-    ("column", "|", "", "To the column that the count names"),
+    ("column", "|", "", "To the column whose number you typed first"),
     ("next-line", "+", "", "To the next line's first word"),
     ("previous-line", "-", "", "To the previous line's first word"),
     ("next-word", "w", "", "To the next word"),
@@ -35,7 +35,7 @@ _ACTIONS = (
     ("previous-big-word", "B", "", "To the previous word after a blank"),
     ("big-word-end", "E", "", "To the end of the word before a blank"),
     ("previous-word-end", "", "", "To the end of the previous word; also `ge`"),
-    ("previous-big-word-end", "", "", "To the previous end before a blank; also `gE`"),
+    ("previous-big-word-end", "", "", "To the end of the previous word before a blank; also `gE`"),
     ("next-sentence", ")", "alt+e )", "To the next sentence"),
     ("previous-sentence", "(", "alt+a (", "To the previous sentence"),
     ("next-paragraph", "}", "alt+} }", "To the next empty line"),
@@ -43,10 +43,10 @@ _ACTIONS = (
     ("other-bracket", "%", "ctrl+alt+f ctrl+alt+b %", "To the matching bracket"),
     ("to-char", "f", "f", "To the character that you type next"),
     ("back-to-char", "F", "F", "Back to the character that you type next"),
-    ("till-char", "t", "t", "To just before that character"),
-    ("back-till-char", "T", "T", "Back to just after that character"),
-    ("char-again", ";", ";", "Repeat the last of those four"),
-    ("char-reverse", ",", ",", "Repeat it the other way"),
+    ("till-char", "t", "t", "To just before the character that you type next"),
+    ("back-till-char", "T", "T", "Back to just after the character that you type next"),
+    ("char-again", ";", ";", "Repeat the last jump to a character"),
+    ("char-reverse", ",", ",", "Repeat that jump the other way"),
     ("mark", "m X", "X", "Remember this place"),
     ("to-mark", "' ` alt+x", "alt+x ctrl+x", "Go to the remembered place, or back from it"),
     ("search", "/", "ctrl+s", "Search towards newer lines", "search"),
@@ -58,8 +58,13 @@ _ACTIONS = (
     ("select", "v space", "v ctrl+space ctrl+@", "Start or drop a selection", "select"),
     ("select-lines", "V", "V", "Select whole lines"),
     ("select-block", "ctrl+v", "R", "Select a block"),
-    ("select-inside", "i", "", 'Select a word or what a pair holds, as in `iw`, `i"` and `i(`'),
-    ("select-around", "a", "", "The same, with its blanks, quotes or brackets"),
+    (
+        "select-inside",
+        "i",
+        "",
+        "Select a word, or the text in quotes or brackets, as in `iw` and `i(`",
+    ),
+    ("select-around", "a", "", "Select the same with its blanks, quotes or brackets, as in `aw`"),
     ("other-end", "o", "o", "To the selection's other end"),
     ("other-corner", "O", "O", "To the block's other corner on this line"),
     ("copy", "y enter", "alt+w ctrl+w enter", "Copy the selection, or this line", "copy"),
@@ -74,13 +79,13 @@ _ACTIONS = (
 
 SCROLLBACK = Mode(
     "scrollback",
-    "In the scrollback",
+    "In copy mode",
     tuple(bind(action, keys, *words) for action, keys, _, *words in _ACTIONS),
 )
 
 EMACS = Mode(
     "scrollback-emacs",
-    "In the scrollback, with emacs's keys",
+    "In copy mode, with emacs's keys",
     tuple(bind(action, keys, *words) for action, _, keys, *words in _ACTIONS),
 )
 
@@ -94,8 +99,8 @@ LABELS = Mode(
     "labels",
     "While paths, URLs and hashes have labels",
     (
-        bind("erase", "backspace", "Take back a letter"),
-        bind("back", "esc q ctrl+c", "Take the labels away", "back"),
+        bind("erase", "backspace", "Erase the last letter that you typed"),
+        bind("back", "esc q ctrl+c", "Remove the labels", "back"),
     ),
 )
 

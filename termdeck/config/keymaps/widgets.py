@@ -3,14 +3,14 @@ from termdeck.config.keymap import Mode, bind
 VIEW = Mode(
     "view",
     "In every view and dialog",
-    (bind("help", "? f1", "Show its keys; where text is typed, only F1", "keys"),),
+    (bind("help", "? f1", "Show this view's keys; in a text field, use F1", "keys"),),
 )
 
 HELP = Mode(
     "help",
     "On the page of keys",
     (
-        bind("search", "/", "Show only the keys about some words", "filter"),
+        bind("search", "/", "Search the keys", "filter"),
         bind(
             "everywhere", "tab", "Add the keys of every other view, or leave them out", "all views"
         ),
@@ -99,7 +99,9 @@ DIALOG = Mode(
 )
 
 MENU = Mode(
-    "menu", "In the menu of a right click", (bind("pick", "enter space", "Do it", "do it"),)
+    "menu",
+    "In the menu of a right click",
+    (bind("pick", "enter space", "Run the selected item", "do it"),),
 )
 
 CONFIRM = Mode(

@@ -24,8 +24,8 @@ CHECKPOINTS = Mode(
         bind("undo", "u", "Undo this turn or revert, and keep what came later", "undo"),
         bind("revert", "r", "Revert to it; for a turn, to its end", "revert"),
         bind("revert-before", "b", "Revert to just before this turn", "revert to before"),
-        bind("to-present", "p", "Compare it with the present files"),
-        bind("create", "N c", "Take a checkpoint, by name", "new"),
+        bind("to-present", "p", "Compare it with the files as they are now"),
+        bind("create", "N c", "Take a named checkpoint", "new"),
     ),
 )
 
@@ -54,9 +54,14 @@ REVERT = Mode(
     "In the preview of a revert",
     (
         bind("diff", "d", "Show what it would change", "diff"),
-        bind("all", "a", "Take back all the unclear files that are yet to be asked about", "all"),
+        bind("all", "a", "Also revert all the files that termdeck was going to ask about", "all"),
         bind("cancel", "esc ctrl+c", "Change nothing"),
-        bind("files-only", "f", "Leave ralph's conversation, or roll it back too", "files only"),
+        bind(
+            "files-only",
+            "f",
+            "Choose whether ralph's conversation is rolled back too",
+            "files only",
+        ),
     ),
 )
 

@@ -1,8 +1,8 @@
 from termdeck.config.keymap import Mode, bind
 
 _PAGES = ("changes", "log", "branches", "stashes", "worktrees", "remotes")
-_OURS = bind("ours", "o", "Settle the conflict with our file", "ours")
-_THEIRS = bind("theirs", "t", "Settle the conflict with their file", "theirs")
+_OURS = bind("ours", "o", "Resolve the conflict by taking our file", "ours")
+_THEIRS = bind("theirs", "t", "Resolve the conflict by taking their file", "theirs")
 _HAND_OVER = bind("hand-over", "H", "Ask the agent to resolve the conflicts", "agent resolves")
 _COMMIT = bind("commit", "c", "Commit what is staged", "commit")
 _FILE = (
@@ -28,8 +28,8 @@ GIT = Mode(
         bind("pull", "p", "Pull, if that is a fast-forward", "pull"),
         bind("fetch", "f", "Fetch", "fetch"),
         bind("amend", "C", "Amend the last commit", "amend"),
-        bind("continue", ">", "Go on with the merge or rebase"),
-        bind("abort", "<", "Give up the merge or rebase"),
+        bind("continue", ">", "Continue the merge or rebase"),
+        bind("abort", "<", "Abort the merge or rebase"),
         bind("clone", "O", "Clone a repository", "clone"),
         bind("find", "/", "Find a row"),
         bind("copy", "y", "Copy the row's path, name or id"),

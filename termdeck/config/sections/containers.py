@@ -10,14 +10,17 @@ class ContainerSettings:
 
     TABLE: ClassVar = "containers"
 
-    engine: str = setting("", "The program to use. Empty means docker, or else podman.")
+    engine: str = setting(
+        "", "The container program. The default is docker if it is installed, and otherwise podman."
+    )
     volumes: tuple[str, ...] = setting((), "Further mounts, each `SOURCE:TARGET[:ro]`.")
     env: tuple[str, ...] = setting((), "Further variables, each `NAME` or `NAME=VALUE`.")
     arguments: tuple[str, ...] = setting((), "Further arguments for `docker run`.")
     trusted_filters: tuple[str, ...] = setting(
         (),
-        "The git filters and merge drivers that load no code from a workspace. "
-        "With any other but those of git-lfs and git-crypt, no container starts.",
+        "Git filters and merge drivers that you trust to load no code from a workspace."
+        " No container starts if the repository has one that is not listed here, other "
+        "than those of git-lfs and git-crypt.",
     )
     commit_in_checkout: bool = setting(
         False,

@@ -9,23 +9,21 @@ from termdeck.core.dataclass import dataclass
 
 @dataclass(frozen=True)
 class General:
-    """Settings that stand before any table."""
+    """These settings go at the top of the file, before any table."""
 
     TABLE: ClassVar = ""
 
     theme: str = setting("terminal", "A built-in theme, or a file in `themes/` beside the config.")
-    shell: str = setting("", "The program of a shell pane. Empty means `$SHELL`.")
+    shell: str = setting("", "The shell that a new pane runs. The default is `$SHELL`.")
     login_shell: bool = setting(True, "Start a shell pane as a login shell, as tmux does.")
     default_agent: str = setting(
-        "", "What the new-agent dialog offers in a new project. Empty means the agent used last."
+        "",
+        "The agent that the new-session dialog suggests in a new project. The default "
+        "is the agent that you used last.",
     )
-    projects: Mapping[str, ProjectSettings] = setting(
-        {}, "`[projects.NAME]` tables, each by a project's name, id or folder."
-    )
-    commands: Mapping[str, OwnCommand] = setting(
-        {}, "`[commands.NAME]` tables: commands of your own.", check=check_names
-    )
-    hooks: tuple[EventHook, ...] = setting((), "`[[hooks]]` tables: what to run on an event.")
+    projects: Mapping[str, ProjectSettings] = setting({}, "Settings for single projects.")
+    commands: Mapping[str, OwnCommand] = setting({}, "Your own commands.", check=check_names)
+    hooks: tuple[EventHook, ...] = setting((), "Commands that run when something happens.")
 
 
 SECTION = General

@@ -22,17 +22,27 @@ class HttpSettings:
 
     TABLE: ClassVar = "http"
 
-    enabled: bool = setting(False, "Serve it whenever the server runs.")
+    enabled: bool = setting(False, "Serve the API whenever the server runs.")
     address: str = setting(
-        str(Address()), "HOST:PORT. Beyond loopback it needs `certificate`.", check=Address.parse
+        str(Address()),
+        "The HOST:PORT to listen on. An address other than loopback needs `certificate`.",
+        check=Address.parse,
     )
     read_only: bool = setting(False, "Refuse every change, whatever the token.")
     certificate: str = setting("", "A PEM certificate chain, to serve TLS.", check=_file)
-    key: str = setting("", "Its private key, if that is in a file of its own.", check=_file)
+    key: str = setting(
+        "", "The certificate's private key, if that is in a file of its own.", check=_file
+    )
     hosts: tuple[str, ...] = setting((), "Further names by which clients may call this machine.")
-    origins: tuple[str, ...] = setting((), "Web pages that may call it.", check=_origins)
-    max_connections: int = setting(128, "Connections at once, with WebSockets.", least=1, most=400)
-    max_sessions: int = setting(64, "It starts no session while this many run.", least=1)
+    origins: tuple[str, ...] = setting(
+        (), "The origins of the web pages that may call the API.", check=_origins
+    )
+    max_connections: int = setting(
+        128, "The most connections at once, including WebSockets.", least=1, most=400
+    )
+    max_sessions: int = setting(
+        64, "The API refuses to start a session while this many are running.", least=1
+    )
 
 
 SECTION = HttpSettings

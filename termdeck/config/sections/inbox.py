@@ -6,14 +6,14 @@ from termdeck.core.dataclass import dataclass
 
 @dataclass(frozen=True)
 class InboxSettings:
-    """Answering on the screen: in the inbox, the sidebar and previews."""
+    """How requests are answered in the inbox, the sidebar and previews."""
 
     TABLE: ClassVar = "inbox"
 
     settle_seconds: float = setting(
         0.4,
-        "An answer is ignored for this long after its question appears, since the key was meant "
-        "for something else.",
+        "For this long after a request appears, termdeck ignores a key that would "
+        "answer it, since you probably meant that key for something else.",
         least=0,
         most=10,
     )

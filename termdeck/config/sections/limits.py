@@ -10,17 +10,20 @@ class LimitSettings:
 
     TABLE: ClassVar = "limits"
 
-    go_on: bool = setting(False, "Whether a limited agent is told to go on when its limit resets.")
+    go_on: bool = setting(False, "Tell an agent to continue when its usage limit resets.")
     retry_minutes: float = setting(
         5.0,
-        "The first wait for a limit with no stated end. It doubles four times.",
+        "How long to wait if the agent does not say when its limit resets. The wait "
+        "doubles with each try, up to 16 times this.",
         least=0.001,
     )
     fallback_agents: tuple[str, ...] = setting(
-        (), "The agents that take over from a limited one, in order of preference."
+        (),
+        "The agents that take the work over from one that meets a usage limit, in order"
+        " of preference.",
     )
     brief_characters: int = setting(
-        12_000, "The most that the brief of a handoff holds.", least=2000, most=30_000
+        12_000, "The longest brief that a handoff gives the new agent.", least=2000, most=30_000
     )
 
 

@@ -28,10 +28,13 @@ class NotificationSettings:
     )
     signals: tuple[Occasion, ...] = setting(
         get_args(Occasion),
-        "The kinds of signal to tell of. The end of an agent's turn counts as `completed`.",
+        "The kinds of signal that you are notified of. The end of an agent's turn "
+        "counts as `completed`.",
     )
     send_text: bool = setting(
-        True, "Whether the URLs get the command or question, and not only who is waiting."
+        True,
+        "Send the command or question to the `urls`, and not only the name of the "
+        "session that waits.",
     )
 
 

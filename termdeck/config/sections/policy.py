@@ -28,9 +28,10 @@ def _folders(folders: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True)
 class Rule:
-    """It matches when each of its keys does. A key takes one value, or a list of alternatives."""
+    """A rule matches a request if all of its keys do. Each key takes one value, or a list of
+    alternatives."""
 
-    decision: Decision = required("What to do: `allow` once, `deny`, or `ask` you.")
+    decision: Decision = required("Whether to approve the request once, deny it, or ask you.")
     agent: tuple[str, ...] = setting((), "The agent that asks.", check=_filled)
     project: tuple[str, ...] = setting(
         (),
@@ -41,10 +42,15 @@ class Rule:
         (), "`shell`, `edit`, or the agent's own name for a tool.", check=_filled
     )
     command: tuple[str, ...] = setting(
-        (), "A command, word for word. A last `*` takes any further arguments.", check=_commands
+        (),
+        "A command, word for word. A final `*` stands for any further arguments.",
+        check=_commands,
     )
     path: tuple[str, ...] = setting(
-        (), "A file pattern, from the session's folder. `**` crosses folders.", check=_filled
+        (),
+        "A pattern for files, relative to the session's folder. `**` matches any number"
+        " of folders.",
+        check=_filled,
     )
 
 
@@ -54,7 +60,9 @@ class PolicySettings:
 
     TABLE: ClassVar = "policy"
 
-    rules: tuple[Rule, ...] = setting((), "`[[policy.rules]]` tables. The first match decides.")
+    rules: tuple[Rule, ...] = setting(
+        (), "The rules. The first one that matches a request decides it."
+    )
 
 
 SECTION = PolicySettings

@@ -6,18 +6,27 @@ from termdeck.core.dataclass import dataclass
 
 @dataclass(frozen=True)
 class PromptSettings:
-    """When a queued prompt may go to its agent."""
+    """When a queued prompt is submitted to its agent."""
 
     TABLE: ClassVar = "prompts"
 
     settle_seconds: float = setting(
-        0.5, "How long after a key, or a change of state, a prompt waits for the screen.", least=0
+        0.5,
+        "How long a prompt waits after a key or a change of state, so that the screen "
+        "can catch up.",
+        least=0,
     )
     typing_seconds: float = setting(
-        3.0, "How long after your last key a prompt may set your draft aside.", least=0
+        3.0,
+        "How long you must have stopped typing before termdeck puts your draft aside to"
+        " submit a prompt.",
+        least=0,
     )
     still_seconds: float = setting(
-        2.0, "How long the screen must be still, for an agent whose state is not known.", least=0
+        2.0,
+        "If an agent's state is unknown, how long its screen must be unchanged before "
+        "it gets a prompt.",
+        least=0,
     )
 
 

@@ -21,7 +21,7 @@ class Defaults:
     provider: Literal["auto", "deepseek", "anthropic", "openai"] = setting(
         "auto", "Whose model to use. `auto` takes the first that has a key or a `base_url`."
     )
-    max_turns: int = setting(20, "How often the model is asked, for one prompt.", least=1)
+    max_turns: int = setting(20, "How many times the model may be called for one prompt.", least=1)
     workspace: str = setting(".", "The folder to work in.")
     confirm_overwrites: bool = setting(True, "Whether to ask before a file is overwritten.")
 
@@ -29,13 +29,17 @@ class Defaults:
 @dataclass(frozen=True)
 class Provider:
     model: str = setting("", "The model, in place of the provider's default.")
-    context_window: int = setting(0, "The model's window in tokens; 0 looks it up.", least=0)
-    base_url: str = setting("", "A compatible or local server. It needs no key.")
+    context_window: int = setting(
+        0, "The model's context window, in tokens. With 0, ralph looks it up.", least=0
+    )
+    base_url: str = setting(
+        "", "The address of a compatible or local server, which then needs no key."
+    )
     openai_api: Literal["auto", "responses", "chat"] = setting(
-        "auto", "Which of OpenAI's two APIs to speak. `auto` goes by the address and the model."
+        "auto", "Which of OpenAI's two APIs to use. `auto` decides by the address and the model."
     )
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] = setting(
-        "medium", "How hard the model thinks, over the Responses API."
+        "medium", "How hard the model thinks. Only the Responses API takes this."
     )
 
 
@@ -49,10 +53,15 @@ class WebSearchSettings:
 
 @dataclass(frozen=True)
 class Guardrails:
-    blocked_commands: Words = setting((), "Commands to block, beside the built-in ones.")
-    env_allowlist: Words = setting((), "Variables that commands see, beside the built-in ones.")
+    blocked_commands: Words = setting((), "Commands to block, in addition to the built-in list.")
+    env_allowlist: Words = setting(
+        (), "Environment variables that commands get, in addition to the built-in list."
+    )
     max_tokens_per_session: int = setting(
-        200_000, "A conversation's budget. Going on after it is spent grants another.", least=1
+        200_000,
+        "The tokens that one conversation may use. If you choose to continue after "
+        "that, it gets as many again.",
+        least=1,
     )
     command_seconds: float = setting(300.0, "How long a command may run.", least=0.01, most=86400)
 
@@ -64,7 +73,7 @@ class Whitelist:
             *("make", "make all", "make build", "cargo build", "cargo check", "go build"),
             *("go vet", "npm run build", "tsc"),
         ),
-        "Build commands that run unasked.",
+        "Build commands that run without asking.",
     )
     test: Words = setting(
         (
@@ -72,39 +81,55 @@ class Whitelist:
             *("python3 -m unittest", "make test", "make check", "cargo test", "go test"),
             *("npm test", "npm run test", "pnpm test", "yarn test"),
         ),
-        "Test commands that run unasked.",
+        "Test commands that run without asking.",
     )
 
 
 @dataclass(frozen=True)
 class Resuming:
-    auto_resume: bool = setting(False, "Whether an interrupted conversation is resumed unasked.")
-    clean_after_days: float = setting(30.0, "The age at which `sessions clean` removes.", least=0)
+    auto_resume: bool = setting(False, "Resume an interrupted conversation without asking.")
+    clean_after_days: float = setting(
+        30.0, "The age from which `termdeck ralph sessions clean` removes a conversation.", least=0
+    )
 
 
 @dataclass(frozen=True)
 class Compaction:
     enabled: bool = setting(True, "Whether older turns are summarised when the context fills.")
-    threshold_pct: float = setting(80.0, "How full it may get, in percent.", least=1, most=100)
-    max_context_tokens: int = setting(0, "A size below the model's window; 0 for none.", least=0)
-    keep_recent_turns: int = setting(3, "How many turns stay word for word.", least=0)
+    threshold_pct: float = setting(
+        80.0, "How full the context may get before that happens, in percent.", least=1, most=100
+    )
+    max_context_tokens: int = setting(
+        0,
+        "Treat the context as this size, if it is below the model's window. 0 uses the "
+        "whole window.",
+        least=0,
+    )
+    keep_recent_turns: int = setting(
+        3, "How many of the latest turns are kept word for word.", least=0
+    )
 
 
 @dataclass(frozen=True)
 class RalphSettings:
-    """The built-in agent. `~/.ralph/config.toml` and a workspace's `.ralph.toml` go over this."""
+    """Settings for ralph, the built-in agent. `~/.ralph/config.toml` and a workspace's
+    `.ralph.toml` override them."""
 
     TABLE: ClassVar = "ralph"
 
-    defaults: Defaults = setting(Defaults(), "What holds when no option says otherwise.")
+    defaults: Defaults = setting(Defaults(), "The defaults for ralph's options.")
     providers: Mapping[str, Provider] = setting(
-        {}, "A table for `deepseek`, `anthropic` or `openai`.", check=_known_providers
+        {},
+        "Settings for one provider. NAME is `deepseek`, `anthropic` or `openai`.",
+        check=_known_providers,
     )
-    search: WebSearchSettings = setting(WebSearchSettings(), "Web search.")
-    guardrails: Guardrails = setting(Guardrails(), "What is refused.")
-    whitelisted_commands: Whitelist = setting(Whitelist(), "What runs without a question.")
-    session: Resuming = setting(Resuming(), "Resuming and removing conversations.")
-    compaction: Compaction = setting(Compaction(), "Summarising long conversations.")
+    search: WebSearchSettings = setting(WebSearchSettings(), "How ralph searches the web.")
+    guardrails: Guardrails = setting(Guardrails(), "What ralph may not do.")
+    whitelisted_commands: Whitelist = setting(
+        Whitelist(), "The commands that ralph runs without asking."
+    )
+    session: Resuming = setting(Resuming(), "When conversations are resumed and removed.")
+    compaction: Compaction = setting(Compaction(), "When a long conversation is summarised.")
 
 
 SECTION = RalphSettings

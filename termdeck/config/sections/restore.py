@@ -10,18 +10,29 @@ class RestoreSettings:
 
     TABLE: ClassVar = "restore"
 
-    agents: bool = setting(True, "Whether agents resume by themselves, or wait for Enter.")
+    agents: bool = setting(
+        True,
+        "Resume agents automatically after a reboot. If false, each waits for Enter in its pane.",
+    )
     closed_sessions: int = setting(
-        1000, "How many closed sessions are kept to be resumed; the oldest goes first.", least=1
+        1000,
+        "How many closed sessions are kept so that you can resume them. The oldest is "
+        "removed first.",
+        least=1,
     )
     login_seconds: float = setting(
-        5.0, "How long your login shell may take to give its environment. 0 skips it.", least=0
+        5.0,
+        "How long termdeck waits for your login shell when it reads your environment. 0"
+        " skips that step.",
+        least=0,
     )
     secret_variables: tuple[str, ...] = setting(
-        (), "Further variables never to write to disk. `*` matches any part of a name."
+        (),
+        "Further environment variables that are never written to disk. `*` matches any "
+        "part of a name.",
     )
     plain_variables: tuple[str, ...] = setting(
-        (), "Variables that look like secrets, but are none and should be stored."
+        (), "Environment variables that are stored although they look like secrets."
     )
 
 

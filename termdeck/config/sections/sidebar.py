@@ -23,7 +23,10 @@ class SidebarSettings:
     )
     rail: bool = setting(False, f"Whether it is a narrow rail below {RAIL_BELOW} columns.")
     hide_below: int = setting(
-        76, "On a terminal with fewer columns it shows only while it has the focus.", least=0
+        76,
+        "On a terminal with fewer columns than this, the sidebar is shown only while it"
+        " has the focus.",
+        least=0,
     )
 
 

@@ -22,18 +22,21 @@ BUILT_IN_SEGMENTS = (
 class SegmentCommand:
     """A segment that shows the last line that a command prints."""
 
-    run: str = required("The line, for `/bin/sh`.", check=check_line)
+    run: str = required("The command, for `/bin/sh`.", check=check_line)
     every: float = setting(
         15.0, "Seconds from the end of one run to the next.", least=0.1, most=86_400
     )
     timeout: float = setting(
-        10.0, "Seconds after which it is ended, with what it started.", least=0.1, most=86_400
+        10.0,
+        "Seconds after which the command is ended, with the processes that it started.",
+        least=0.1,
+        most=86_400,
     )
 
 
 @dataclass(frozen=True)
 class StatusSettings:
-    """The right of the bottom line."""
+    """The status line, at the bottom right of the screen."""
 
     TABLE: ClassVar = "status"
 
@@ -44,9 +47,7 @@ class StatusSettings:
         "By default `agents`, `comments`, `windows`, `cost`, and then all of `commands`.",
     )
     clock: str = setting("%H:%M", "The clock's format, as for `strftime`.")
-    commands: Mapping[str, SegmentCommand] = setting(
-        {}, "`[status.commands.NAME]` tables: segments of your own.", check=check_names
-    )
+    commands: Mapping[str, SegmentCommand] = setting({}, "Your own segments.", check=check_names)
 
     def __post_init__(self) -> None:
         valid, problems = (

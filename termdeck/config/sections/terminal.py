@@ -10,15 +10,22 @@ class TerminalSettings:
 
     TABLE: ClassVar = "terminal"
 
-    scrollback: int = setting(10_000, "Lines kept above each screen.", least=0, most=1_000_000)
-    log_megabytes: int = setting(
-        64, "Disk for each session's raw output; the oldest goes first.", least=1, most=100_000
+    scrollback: int = setting(
+        10_000, "The lines of scrollback that each pane keeps.", least=0, most=1_000_000
     )
-    mouse: bool = setting(True, "Whether the deck takes the mouse. If not, your terminal has it.")
-    clipboard: bool = setting(True, "Whether programs may set the clipboard. None may read it.")
-    copy_keys: Literal["vi", "emacs"] = setting("vi", "Whose keys work in copy mode.")
+    log_megabytes: int = setting(
+        64,
+        "The disk space for each session's raw output. The oldest output is removed first.",
+        least=1,
+        most=100_000,
+    )
+    mouse: bool = setting(
+        True, "Let termdeck handle the mouse. If false, your terminal handles it."
+    )
+    clipboard: bool = setting(True, "Let programs write to the clipboard. No program can read it.")
+    copy_keys: Literal["vi", "emacs"] = setting("vi", "The style of keys in copy mode.")
     copy_command: str = setting(
-        "", "A shell line that also gets each copy from copy mode or the mouse, as its input."
+        "", "A shell command that also gets everything that you copy, on its standard input."
     )
     outer_title: bool = setting(True, "Whether your terminal's title says how many requests wait.")
 

@@ -11,14 +11,19 @@ class TranscriptSettings:
     TABLE: ClassVar = "transcripts"
 
     output_megabytes: int = setting(
-        16, "Text kept of each plain program's output; the oldest goes first.", least=1, most=10_000
+        16,
+        "How much output is kept in the transcript of a program that is no agent. The "
+        "oldest is removed first.",
+        least=1,
+        most=10_000,
     )
     total_megabytes: int = setting(
         2048,
-        "The size of all transcripts. Programs' oldest output makes room, never a conversation.",
+        "The disk space for all transcripts. Past it, programs' oldest output is "
+        "removed. Conversations are never removed.",
         least=1,
     )
-    outside: bool = setting(True, "Whether to index conversations that were never in termdeck.")
+    outside: bool = setting(True, "Also index the conversations that agents had outside termdeck.")
 
 
 SECTION = TranscriptSettings

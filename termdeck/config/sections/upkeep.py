@@ -11,16 +11,23 @@ class UpkeepSettings:
     TABLE: ClassVar = "upkeep"
 
     backups: int = setting(7, "How many daily backups of the database to keep.", least=1)
-    signals: int = setting(10_000, "How many signals to keep, besides those that wait.", least=1)
+    signals: int = setting(
+        10_000, "How many signals to keep, not counting requests that still wait.", least=1
+    )
     output_days: int = setting(
         90,
-        "Days to keep a closed session's raw output; 0 sets no limit. Its transcript stays.",
+        "How many days a closed session's raw output is kept. 0 sets no limit. Its "
+        "transcript is kept in any case.",
         least=0,
     )
     output_megabytes: int = setting(
-        2048, "Raw output kept of all closed sessions together; the oldest goes first.", least=1
+        2048,
+        "The disk space for the raw output of all closed sessions. The oldest is removed first.",
+        least=1,
     )
-    trash_days: int = setting(30, "Days to keep what is in the trash; 0 sets no limit.", least=0)
+    trash_days: int = setting(
+        30, "How many days a file stays in the trash. 0 sets no limit.", least=0
+    )
 
 
 SECTION = UpkeepSettings

@@ -6,7 +6,8 @@ from termdeck.core.dataclass import dataclass
 
 @dataclass(frozen=True)
 class UsageSettings:
-    """When to warn of sessions' CPU and memory, in percent of this machine's. 0 never warns."""
+    """When termdeck warns you about CPU and memory. Each value is a percentage of this
+    machine's, and 0 turns that warning off."""
 
     TABLE: ClassVar = "usage"
 

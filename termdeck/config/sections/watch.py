@@ -12,7 +12,8 @@ class WatchSettings:
 
     stall_minutes: float = setting(
         10.0,
-        "A working agent that shows nothing new for this long is stalled. 0 is never.",
+        "A working agent that shows nothing new for this long is reported as stalled. 0"
+        " turns that off.",
         least=0,
     )
 
