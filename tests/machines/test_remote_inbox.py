@@ -35,7 +35,7 @@ def test_requests_are_answered_in_the_inbox_but_not_over_a_bad_link(termdeck, ne
     agent = start_agent(lab, "fake", name="api")
     console = termdeck.attach(size=(300, 40))
     console.see("here")
-    submit(lab, agent, "RUN: true\nRUN: touch made\nASK")
+    submit(lab, agent, "RUN: true\nRUN: touch made")
     console.see("lab/api", "$ touch made")
     assert b"$ true" not in console.output
     console.prefix("a")
@@ -54,6 +54,9 @@ def test_requests_are_answered_in_the_inbox_but_not_over_a_bad_link(termdeck, ne
     console.type("y")
     console.see("◌")
     lab.thaw()
+    console.lose("Inbox")
+    lab.await_state(agent, "idle")
+    submit(lab, agent, "ASK")
     console.see("2 Postgres")
     console.prefix("a")
     console.see("2  Postgres")
