@@ -63,7 +63,7 @@ class RunControl:
         if run.status is RunStatus.PAUSED:
             return f"run {run.id} is paused already"
         if not run.active:
-            raise TermdeckError(f"run {run.id} is {run.status}, so there is nothing to pause")
+            raise TermdeckError(f"run {run.id} has ended, so there is nothing to pause")
         run.status, busy = RunStatus.PAUSED, self._under_way()
         await self._record_change("run-pausing", "pausing once the attempts under way have ended")
         meanwhile = f", once the work on {named(busy)} has ended" if busy else ""

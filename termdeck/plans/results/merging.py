@@ -54,7 +54,7 @@ class RunFallsShort(TermdeckError):
 
 def shortfall_of(run: Run) -> str:
     if run.done < len(run.steps):
-        return f"run {run.id} is {run.status} with {run.done} of {len(run.steps)} steps done"
+        return f"run {run.id} has {run.done} of {len(run.steps)} steps done"
     # With --no-review nobody has looked at these, although the run counts as a success.
     unseen = (
         f"{step.id} is unverified: {step.verdict}"

@@ -113,7 +113,8 @@ def test_a_partial_run_asks_and_only_its_finished_steps_are_checked(repository):
     plans = repository
     plans.script(b="report")
     run = plans.run(numbered(step("a"), step("b")), attempts=1)
-    assert "1 of 2 steps done; --partial" in plans.refusal("merge")
+    assert "has 1 of 2 steps done; --partial" in plans.refusal("merge")
+    assert "has ended, so there is nothing to pause" in plans.refusal("pause")
     assert "--partial" in refusal(finish, plans.termdeck, run["worktree"], "merge")
     console = plans.termdeck.console([PROGRAM, "plan", "merge"], size=(200, 10))
     console.see("Land it as it is?")
