@@ -194,6 +194,10 @@ class Patch(Preview):
         split = split and self.content.has_two_sides and width >= 24
         line, row = self.line, self._row_of_cursor()
         changed = (split, width, height) != (self.is_split, self._width, self.height)
+        if self._entries and height > self.height:
+            # Keys that came before the first frame have scrolled a screen of one row.
+            self.height = height
+            self._first = self._below(self._first, 0)
         self._width, self.height = width, height
         if split != self.is_split:
             at_top = self._first == (0, 0) and self._cursor < height // 2

@@ -51,3 +51,18 @@ def test_the_cursor_stays_on_the_screen_and_its_lines_are_found_again(old, new, 
         view.closed()
 
     asyncio.run(read(size))
+
+
+def test_keys_before_the_first_frame_scroll_nothing_out_of_sight():
+    async def read():
+        view = DiffView(stand_in_client(), Path(), "", [file_of(["first", "a"], ["first", "b"])])
+        await view.patch.loaded()
+        view.press(key_named("j"))
+        view.render((80, 24))
+        rows = [plain(row) for row in view.patch.lines(80, 24)]
+        view.closed()
+        return rows
+
+    first, _, last = asyncio.run(read())
+    assert "first" in first
+    assert last.startswith("▶")
