@@ -3,10 +3,12 @@
 Each function gives an empty line when it has nothing to say, and `joined` leaves those out.
 """
 
+import os
 import time
 from collections.abc import Iterable
 
 from termdeck.core.session import State
+from termdeck.core.signal import Signal
 from termdeck.deck.facts import AtReset
 from termdeck.deck.session import Session
 from termdeck.ui.badges import Badge, badge, since
@@ -45,6 +47,17 @@ def state(session: Session, timed: bool = True) -> Line:
     elif timed and session.state in (State.WORKING, State.BLOCKED) and not session.offline:
         words.append(since(session.state_since).removeprefix("now"))
     return [(shown.role, " ".join(words).rstrip())]
+
+
+def request_text(session: Session | None, signal: Signal) -> str:
+    """For a narrow place. A worktree's path is so long that it would hide the file's name."""
+    if not session or signal.command or signal.text != "\n".join(signal.paths):
+        return signal.text
+    folder = session.record.with_typed_agent().cwd.removeprefix(f"{signal.machine}:")
+    return "\n".join(
+        path.removeprefix(f"{folder}/") if path == os.path.normpath(path) else path
+        for path in signal.paths
+    )
 
 
 def at_reset(session: Session) -> Line:

@@ -378,6 +378,22 @@ def test_choices_are_ticked_and_the_next_question_follows_in_place(termdeck, dec
     assert answers == {"Which checks?": "Types, strictly, Tests", "When?": "Now"}
 
 
+@pytest.mark.parametrize(
+    ("path", "listed"), [("{}/src/cart.py", "src/cart.py"), ("{}/../cart.py", "/")]
+)
+def test_lists_name_a_file_from_the_folder_of_its_agent(termdeck, deck, path, listed):
+    path = path.format(termdeck.folder)
+    hook = Hook(termdeck.session("one")["id"], "Write", {"file_path": path, "content": "x"})
+    deck.see(f"Write {listed}")
+    deck.prefix("O")
+    deck.see("Overview")
+    deck.until(lambda: f"  {listed}" in deck.rows[4])
+    deck.prefix("a")
+    deck.see("Inbox", f"edit {listed}", path[:30])
+    deck.type("n")
+    assert hook.decision()["behavior"] == "deny"
+
+
 def test_a_plan_is_rendered_and_sent_back_with_a_comment(termdeck, deck):
     plan = "# Retries\n\nAdd **three** of them."
     hook = Hook(termdeck.session("one")["id"], "ExitPlanMode", {"plan": plan})

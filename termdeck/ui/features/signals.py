@@ -104,7 +104,8 @@ class SignalsPanel(Panel):
     def _request(self, signal: Signal, width: int) -> Item:
         client = self.client
         actions = self._actions(signal)
-        shown = visible(signal.text[: width * _TEXT_LINES * 2]).expandtabs(1).split("\n")
+        text = who.request_text(client.deck.sessions.everywhere.get(signal.session), signal)
+        shown = visible(text[: width * _TEXT_LINES * 2]).expandtabs(1).split("\n")
         paragraphs: list[Line] = [[("text", one)] for one in shown]
         paragraphs[0].insert(0, ("key", _lead(signal)))
         body = list(
@@ -113,7 +114,7 @@ class SignalsPanel(Panel):
                 _TEXT_LINES + 1,
             )
         )
-        cut = len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2
+        cut = len(body) > _TEXT_LINES or len(text) > width * _TEXT_LINES * 2
         words = _BUTTONS
         if cut or _has_more(signal) or width < _LEAST_TO_APPROVE:
             body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]

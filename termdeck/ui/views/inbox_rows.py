@@ -90,7 +90,8 @@ class RequestRows:
 
     def _what(self, signal: Signal) -> Line:
         run = run_of(self._client, signal)
-        text = signal.text.removeprefix(f"{run.title}: ") if run else signal.text
+        text = who.request_text(self._client.deck.sessions.everywhere.get(signal.session), signal)
+        text = text.removeprefix(f"{run.title}: ") if run else text
         line = [("text", one_line(text, self._width))]
         if signal.subagent:
             line.append(("muted", f"  ↳ {one_line(signal.subagent)}"))

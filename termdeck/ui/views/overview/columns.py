@@ -77,7 +77,8 @@ def _now(row: AgentRow, _room: int) -> Line:
     if session.offline:
         return who.activity(session)
     if request:
-        return [("warning", ("$ " if request.command else "") + one_line(request.text))]
+        text = one_line(who.request_text(session, request))
+        return [("warning", f"$ {text}" if request.command else text)]
     resets = [("warning", who.reset_time(session.resets_at))] if session.resets_at else []
     ended = [(badge(session).role, badge(session).word)] if session.state is State.EXITED else []
     return (
