@@ -1,9 +1,11 @@
-"""Two ways to wait on the server's loop: a call that is due later, and a wait with a limit."""
+"""Ways to wait on the server's loop: a call that is due later, and waits with a limit."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+
+_POLL_SECONDS = 0.03
 
 
 class Alarm:
@@ -49,3 +51,13 @@ async def move_on_after(seconds: float | None) -> AsyncIterator[None]:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             yield
+
+
+async def holds_within(seconds: float, condition: Callable[[], object]) -> bool:
+    """Poll a condition that no event announces. Returns whether it came to hold in time."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(_POLL_SECONDS)
+    return True

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import HandedFrom, SessionRecord
+from termdeck.core.timers import holds_within
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
@@ -21,7 +22,7 @@ from termdeck.handoff.copies import BRIEF_FILE, write_copy
 from termdeck.handoff.drafting import draft_brief
 from termdeck.handoff.readiness import await_readiness
 from termdeck.prompts.holds import ENDED_HOLD, FAILED_HOLD, LEADING_KEY, LIMIT_HOLD
-from termdeck.prompts.keyboard import can_paste, within
+from termdeck.prompts.keyboard import can_paste
 from termdeck.prompts.limit_waits import LimitWaits
 from termdeck.prompts.queue import PromptQueue, PromptStatus
 
@@ -44,7 +45,7 @@ async def move_when_ready(
     queue, first = deck.part(PromptQueue), deck.sessions.open.get(link.session)
     unpause, being_sent = queue.pause(link.session), partial(queue.having, link.session)
     try:
-        await within(_PATIENCE_SECONDS, lambda: not being_sent(PromptStatus.SENDING))
+        await holds_within(_PATIENCE_SECONDS, lambda: not being_sent(PromptStatus.SENDING))
         # Stored first, so that the next server takes the agent's end for a step of this.
         link = replace(link, unattended=False)
         deck.sessions.update(successor.record, handed_from=link)
@@ -82,7 +83,7 @@ async def _stop(deck: Deck, first: Session, successor: Session) -> None:
     """Only its end is sure to stop an agent that retries, waits for an answer or has subagents."""
     if first.record.typed_agent:
         await end_typed_agent(deck, first)
-        await within(_PATIENCE_SECONDS, lambda: not first.is_agent)
+        await holds_within(_PATIENCE_SECONDS, lambda: not first.is_agent)
     else:
         await lifecycle.kill(deck, [first])
     deck.sessions.update(first.record, typed_agent=None, cut_off_conversation=None)

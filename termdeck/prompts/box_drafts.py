@@ -11,11 +11,12 @@ from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.core.text import visible
+from termdeck.core.timers import holds_within
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
 from termdeck.prompts.drafts import ComposerDrafts
-from termdeck.prompts.keyboard import box_text, can_paste, has_menu, paste, press, within
+from termdeck.prompts.keyboard import box_text, can_paste, has_menu, paste, press
 from termdeck.prompts.notes import Notes
 from termdeck.prompts.typed_text import PICTURE_LABEL, TypedText
 
@@ -94,7 +95,7 @@ class BoxDrafts:
         await self._deck.store.flush()
         if session.last_input == last_key and session.state is State.IDLE and box_text(session):
             press(self._deck, session, session.profile.clear_keys)
-            if await within(_PATIENCE_SECONDS, lambda: box_text(session) == ""):
+            if await holds_within(_PATIENCE_SECONDS, lambda: box_text(session) == ""):
                 self._note(session)
                 return True
         if box_text(session):
@@ -107,7 +108,7 @@ class BoxDrafts:
         shown = self.held(session)
         if not shown and can_paste(session, draft):
             paste(self._deck, session, draft)
-            if not session.profile.box or await within(
+            if not session.profile.box or await holds_within(
                 _PATIENCE_SECONDS, lambda: box_text(session)
             ):
                 shown = draft

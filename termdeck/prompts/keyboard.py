@@ -1,19 +1,17 @@
 """Type into an agent's input box, and see what comes of it."""
 
-import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from termdeck.agents.input_box import read_input_box
 from termdeck.agents.verdict import shows_menu
 from termdeck.agents.view import view_of
 from termdeck.core.session import State
+from termdeck.core.timers import holds_within
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Paste
-from termdeck.terminal.keyboard import encode_input, key_named
-
-_LOOK_SECONDS = 0.03
+from termdeck.terminal.keyboard import key_named
 
 
 def box_text(session: Session) -> str | None:
@@ -40,9 +38,7 @@ def has_menu(session: Session) -> bool:
 
 
 def paste(deck: Deck, session: Session, *pieces: str) -> None:
-    screen = session.terminal.screen
-    events = (Paste(piece.encode(errors="replace")) for piece in pieces)
-    deck.sessions.type(session, b"".join(encode_input(event, screen) for event in events))
+    deck.sessions.deliver(session, (Paste(piece.encode(errors="replace")) for piece in pieces))
 
 
 def submit_key(session: Session) -> str:
@@ -56,19 +52,9 @@ def can_paste(session: Session, text: str) -> bool:
 
 
 def press(deck: Deck, session: Session, keys: Sequence[str]) -> None:
-    screen = session.terminal.screen
-    deck.sessions.type(session, b"".join(encode_input(key_named(key), screen) for key in keys))
+    deck.sessions.deliver(session, map(key_named, keys))
 
 
 async def await_quiet(session: Session, seconds: float, patience: float) -> None:
     """Wait until the session has printed nothing for so many seconds."""
-    await within(patience, lambda: time.monotonic() - session.last_output >= seconds)
-
-
-async def within(seconds: float, condition: Callable[[], object]) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        await asyncio.sleep(_LOOK_SECONDS)
-    return True
+    await holds_within(patience, lambda: time.monotonic() - session.last_output >= seconds)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from termdeck.agents.launch import invocation
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.session import State
+from termdeck.core.timers import holds_within
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.resume import TypedAgentDue
 from termdeck.deck.session import Session
 from termdeck.deck.withheld import is_masked
-from termdeck.prompts.keyboard import within
 
 _PROMPT_SECONDS = 30.0
 _QUIET_SECONDS = 0.5
@@ -26,7 +26,9 @@ async def await_shell_prompt(session: Session) -> bool:
         quiet = time.monotonic() - session.last_output > _QUIET_SECONDS
         return quiet and session.state is State.IDLE and session.terminal.screen.cursor.x > 0
 
-    ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
+    ready = await holds_within(
+        _PROMPT_SECONDS, lambda: session.program is not program or at_prompt()
+    )
     return ready and session.program is program and session.last_input == last_key
 
 

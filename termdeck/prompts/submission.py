@@ -7,6 +7,7 @@ import time
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.core.text import one_line
+from termdeck.core.timers import holds_within
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
@@ -23,7 +24,6 @@ from termdeck.prompts.keyboard import (
     paste,
     press,
     submit_key,
-    within,
 )
 from termdeck.prompts.pasting import looks_like_command, pastes_for, slash_command
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
@@ -78,7 +78,9 @@ class Submission:
         await self._recognise_command()
         if prompt.launch == session.record.launches and session.program:
             if is_ready(session) and not box_text(session) and not await self._logged():
-                await within(_ENTER_SECONDS, lambda: not is_ready(session) or box_text(session))
+                await holds_within(
+                    _ENTER_SECONDS, lambda: not is_ready(session) or box_text(session)
+                )
             at_work = session.state in (State.WORKING, State.BLOCKED)
             if (at_work and not box_text(session)) or await self._logged():
                 self._queue.mark(prompt, PromptStatus.SUBMITTED)
@@ -130,7 +132,7 @@ class Submission:
             return False
         paste(self._deck, session, as_dropped(path))
         self._last_key = session.last_input
-        await within(_PATIENCE_SECONDS, lambda: attached() or not self._undisturbed())
+        await holds_within(_PATIENCE_SECONDS, lambda: attached() or not self._undisturbed())
         return attached()
 
     async def _paste(self) -> bool:
@@ -141,12 +143,12 @@ class Submission:
         pieces = pastes_for(session.profile, text, is_command, lines)
         paste(self._deck, session, *pieces)
         self._last_key = session.last_input
-        if not await within(
+        if not await holds_within(
             _PATIENCE_SECONDS, lambda: self._echo.is_shown() or not self._undisturbed()
         ):
             return False
         if len(pieces) > 1:
-            await within(
+            await holds_within(
                 _PATIENCE_SECONDS, lambda: self._echo.is_whole() or not self._undisturbed()
             )
         if self._command or not session.profile.box:
@@ -156,8 +158,8 @@ class Submission:
     async def _enter(self) -> None:
         session = self._session
         if command := self._command:  # A busy agent's list may lag behind what was typed.
-            await within(_COMMAND_SECONDS, lambda: not command.awaits_list())
-            await within(_ENTER_SECONDS, lambda: not command.mistaken_for())
+            await holds_within(_COMMAND_SECONDS, lambda: not command.awaits_list())
+            await holds_within(_ENTER_SECONDS, lambda: not command.mistaken_for())
         if command and (mistake := command.mistaken_for()):
             await self._take_back()
             self._fail(mistake)
@@ -190,7 +192,7 @@ class Submission:
         session, prompt = self._session, self._prompt
         if self._command:
             return await self._follow_command(self._command, seconds)
-        if not await within(seconds, self._taken):
+        if not await holds_within(seconds, self._taken):
             return False
         if session.profile.box:
             await self._await_turn()
@@ -205,7 +207,7 @@ class Submission:
     async def _await_turn(self) -> None:
         """A very quick turn may not be reported at all, and shows only in the log."""
         for _ in range(int(_PATIENCE_SECONDS)):
-            if await within(1, lambda: self._began_or_ended() or self._is_back_in_box()):
+            if await holds_within(1, lambda: self._began_or_ended() or self._is_back_in_box()):
                 return
             if await self._logged():
                 return
@@ -220,14 +222,14 @@ class Submission:
             done = self._taken() and not command.compacts
             return self._began_or_ended() or (still and (done or bool(command.refusal())))
 
-        await within(seconds, has_reacted)
+        await holds_within(seconds, has_reacted)
         if self._taken() and command.compacts:
-            await within(_PATIENCE_SECONDS, has_reacted)
+            await holds_within(_PATIENCE_SECONDS, has_reacted)
         # Refusing it may itself be reported as a short turn.
-        if self._turn_started and await within(_COMMAND_SECONDS, lambda: is_at_rest(session)):
+        if self._turn_started and await holds_within(_COMMAND_SECONDS, lambda: is_at_rest(session)):
             await await_quiet(session, _DRAWN_SECONDS, _COMMAND_SECONDS)
         # Where only the screen tells, it takes longer to be sure that this turn is over.
-        await within(_PATIENCE_SECONDS, lambda: is_at_rest(session) or not command.refusal())
+        await holds_within(_PATIENCE_SECONDS, lambda: is_at_rest(session) or not command.refusal())
         if is_at_rest(session) and (refusal := command.refusal()):
             is_sentence = command.is_sentence()
             if await self._take_back() and is_sentence:
@@ -252,7 +254,7 @@ class Submission:
         if box_text(session) and is_ready(session) and self._undisturbed():
             press(self._deck, session, session.profile.clear_keys)
             self._last_key = session.last_input
-            await within(_ENTER_SECONDS, lambda: box_text(session) == "")
+            await holds_within(_ENTER_SECONDS, lambda: box_text(session) == "")
         return box_text(session) == "" and self._undisturbed()
 
     async def _judge_by_log(self) -> None:

@@ -11,6 +11,7 @@ from termdeck.agents.choices import current_choices
 from termdeck.agents.launch import Launch
 from termdeck.agents.view import view_of
 from termdeck.core.errors import TermdeckError
+from termdeck.core.timers import holds_within
 from termdeck.deck import sleeping
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
@@ -20,7 +21,6 @@ from termdeck.deck.restore.lineage import continuation
 from termdeck.deck.session import Ended, InputReleased, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper.link import Kept
-from termdeck.prompts.keyboard import within
 from termdeck.sleep.jobs import as_running
 from termdeck.sleep.obstacles import hidden_obstacle, plain_obstacle
 
@@ -61,7 +61,7 @@ async def put_to_sleep(deck: Deck, session: Session) -> None:
 async def _check_and_end(deck: Deck, session: Session) -> None:
     program = session.program
     assert program is not None
-    await within(2 * _AFTER_KEY_SECONDS, lambda: _has_shown_last_key(session))
+    await holds_within(2 * _AFTER_KEY_SECONDS, lambda: _has_shown_last_key(session))
     launch = await continuation(session.record, session.profile)
     # Asked twice, so that an agent which plainly has to stay awake is never stopped.
     await sleeping.prepare_sleep(deck, session, await _check(deck, session, program, launch))
@@ -105,7 +105,7 @@ async def _stopped(deck: Deck, session: Session, program: Kept) -> AsyncIterator
         await deck.keeper.ping()
         shown = asyncio.Event()
         deck.part(Output).arrive(session, shown.set)
-        await within(_AFTER_KEY_SECONDS, shown.is_set)
+        await holds_within(_AFTER_KEY_SECONDS, shown.is_set)
         if not shown.is_set():
             raise CannotSleep(session, "it is printing")
         yield

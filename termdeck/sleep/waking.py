@@ -9,6 +9,7 @@ from termdeck.agents.view import view_of
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, State
+from termdeck.core.timers import holds_within
 from termdeck.deck import lifecycle, sleeping
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
@@ -18,7 +19,7 @@ from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import WOKEN, relaunch
 from termdeck.deck.session import Ended, InputReleased, ScreenChanged, Session, StateChanged, Wanted
 from termdeck.prompts.drafts import ComposerDrafts
-from termdeck.prompts.keyboard import await_quiet, box_text, is_ready, within
+from termdeck.prompts.keyboard import await_quiet, box_text, is_ready
 from termdeck.prompts.notes import Notes
 from termdeck.prompts.queue import PromptQueue
 from termdeck.terminal.events import Key, Paste, UserInput
@@ -64,7 +65,7 @@ class Waking:
         self.wake(session)
         if session.id not in self._wakes:
             return
-        await within(math.inf, lambda: session.held_input is None or _shows_dialog(session))
+        await holds_within(math.inf, lambda: session.held_input is None or _shows_dialog(session))
         if session.program is None:
             raise TermdeckError(_why_not(session))
 
@@ -137,7 +138,7 @@ class Waking:
             if not held:
                 return
             patience = _ECHO_SECONDS if _text_of(piece).strip() else _STILL_SECONDS
-            await within(patience, partial(_has_reacted, session, shown))
+            await holds_within(patience, partial(_has_reacted, session, shown))
 
     def _tell_of_dialog(self, session: Session) -> None:
         wake = self._wakes[session.id]

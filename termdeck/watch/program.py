@@ -13,7 +13,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
 from termdeck.terminal.events import Paste
-from termdeck.terminal.keyboard import encode_input, key_named
+from termdeck.terminal.keyboard import key_named
 from termdeck.watch import timing
 
 
@@ -63,14 +63,11 @@ class WatchedProgram:
         return True
 
     def press(self, *names: str) -> None:
-        screen = self.session.terminal.screen
-        data = b"".join(encode_input(key_named(name), screen) for name in names)
-        self.deck.sessions.type(self.session, data)
+        self.deck.sessions.deliver(self.session, map(key_named, names))
 
     def paste(self, text: str) -> None:
         """As one line, since a line break could submit half of it."""
-        data = Paste(one_line(text, len(text)).encode())
-        self.deck.sessions.type(self.session, encode_input(data, self.session.terminal.screen))
+        self.deck.sessions.deliver(self.session, [Paste(one_line(text, len(text)).encode())])
 
 
 class RequestChanged(TermdeckError):
