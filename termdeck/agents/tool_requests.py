@@ -5,14 +5,13 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from termdeck.agents.logs.fields import Json, mappings, string
-from termdeck.agents.logs.tools import tool_call
+from termdeck.agents.logs.tools import PATH_ARGUMENTS, tool_call
 from termdeck.agents.request import APPROVAL_WITH_REASON, Request, mcp_name, plan_title
 from termdeck.agents.target_files import against_files, read_targets
 from termdeck.core.signal import SignalKind, Takes
 
 PLAN_TOOL = "ExitPlanMode"
 
-_PATHS = ("file_path", "filePath", "notebook_path", "path")
 _SHOWN_ELSEWHERE = frozenset(
     ["content", "edits", "old_string", "new_string", "oldString", "newString", "description"]
 )
@@ -88,7 +87,7 @@ def argument_lines(arguments: Json, but: Container[str] = ()) -> Iterator[str]:
 
 
 def _paths(arguments: Json) -> tuple[str, ...]:
-    return tuple(filter(None, (string(arguments.get(name)) for name in _PATHS)))
+    return tuple(filter(None, (string(arguments.get(name)) for name in PATH_ARGUMENTS)))
 
 
 def question_requests(arguments: Json, source: str) -> list[Request]:

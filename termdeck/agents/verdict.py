@@ -10,6 +10,7 @@ from termdeck.agents.profile import Profile
 from termdeck.agents.view import ScreenView
 from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
+from termdeck.core.text import SECONDS_IN
 from termdeck.terminal.effects import ProgramReport
 
 REPORTED: Mapping[str, State] = {
@@ -34,7 +35,6 @@ _TROUBLES = (
     ),
 )
 _SPENT_LIMIT = r"(usage|session|weekly).limit|hit your.{0,20}limit|credit balance"
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def announced_wait(message: str) -> float:
     """The seconds in a message such as `retrying in 1h 59m`; 0 if it names none."""
     wait = re.search(r"\bin ~?((?:\d+ ?[dhms][a-z]* ?)+)", message)
     parts = re.findall(r"(\d+) ?(ms|[dhms])", wait[1]) if wait else []
-    return sum(int(count) * _SECONDS[unit] for count, unit in parts)
+    return sum(int(count) * SECONDS_IN[unit] for count, unit in parts)
 
 
 def shows_menu(profile: Profile, view: ScreenView) -> bool:

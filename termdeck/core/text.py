@@ -11,6 +11,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 _LIKENESS_OF_A_SLIP, _NEAR = 0.6, 0.75
 _MOST_NAMES = 150
 
+SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
 
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
@@ -81,9 +83,9 @@ def listed(items: Sequence[str], most: int = 5, joint: str = ", ") -> str:
 
 def age(seconds: float) -> str:
     """A duration in its largest whole unit, such as `40s` or `2h`."""
-    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
-        if seconds >= length:
-            return f"{int(seconds // length)}{unit}"
+    for unit in "dhm":
+        if seconds >= SECONDS_IN[unit]:
+            return f"{int(seconds // SECONDS_IN[unit])}{unit}"
     return f"{max(0, int(seconds))}s"
 
 

@@ -17,17 +17,17 @@ from termdeck.agents.request import subagent_name
 
 _SUBAGENT = "agent-"
 _MODEL_CALLS = "model-calls/calls.jsonl.record"
-_SUBAGENT_FILE = re.compile(
-    rf"(?P<id>{CONVERSATION})/subagents/(?:[\w-]{{1,100}}/){{0,4}}"
-    r"[\w@-]{1,150}\.(?:jsonl|meta\.json|jsonl\.record)",
-    re.ASCII,
-)
 _LONGEST_PROJECT_NAME = 200
 
 
 class ClaudeLogs(ThreadedLogs, MovableLogs):
     folder_for_each_project = True
     folder_variables = ("CLAUDE_CONFIG_DIR",)
+    subagent_file = re.compile(
+        rf"(?P<id>{CONVERSATION})/subagents/(?:[\w-]{{1,100}}/){{0,4}}"
+        r"[\w@-]{1,150}\.(?:jsonl|meta\.json|jsonl\.record)",
+        re.ASCII,
+    )
     folder_field = "cwd"
     separators = (",", ":")
 
@@ -88,10 +88,6 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
         descriptions = (path.with_suffix(".meta.json") for path in subagents)
         paths = [log.path, *subagents, *filter(Path.is_file, descriptions)]
         return {str(path.relative_to(log.path.parent)): path for path in paths}
-
-    def is_part_of(self, conversation: str, name: str) -> bool:
-        match = _SUBAGENT_FILE.fullmatch(name)
-        return conversation == (match["id"] if match else self.conversation_in(name))
 
 
 def _home(env: Env) -> Path:

@@ -46,11 +46,11 @@ from termdeck.core.text import one_line
 
 _ID_IN_NAME = 8
 _ID = re.compile(r"[\w-]{1,100}", re.ASCII)
-_SUBAGENT_FILE = re.compile(rf"(?P<id>{CONVERSATION})/[\w-]{{1,100}}\.jsonl", re.ASCII)
 
 
 class GeminiLogs(ThreadedLogs, MovableLogs):
     folder_variables = (HOME_VARIABLE,)
+    subagent_file = re.compile(rf"(?P<id>{CONVERSATION})/[\w-]{{1,100}}\.jsonl", re.ASCII)
 
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         if prefix and not _ID.fullmatch(prefix):
@@ -83,10 +83,6 @@ class GeminiLogs(ThreadedLogs, MovableLogs):
     def own_files(self, log: Log) -> dict[str, Path]:
         subagents = {f"{log.conversation}/{one.path.name}": one.path for one in log.subagents}
         return {self.name_of(log): log.path, **subagents}
-
-    def is_part_of(self, conversation: str, name: str) -> bool:
-        match = _SUBAGENT_FILE.fullmatch(name)
-        return conversation == (match["id"] if match else self.conversation_in(name))
 
     def place_for(self, name: str, cwd: str, env: Env) -> Path:
         chats = claim_folder(cwd, env) / "chats"

@@ -12,8 +12,9 @@ from functools import partial
 from termdeck.agents.guard.judge import policy_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
 from termdeck.agents.guard.wording import REFUSED
-from termdeck.agents.headless.base import WorkerRights
+from termdeck.agents.headless.base import WhyNot, WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
+from termdeck.agents.logs.fields import Json
 from termdeck.core.daemon import python_module
 
 
@@ -24,6 +25,13 @@ def hook_command(dialect: str) -> list[str]:
 def why_not(rights: WorkerRights, command: str, cwd: str) -> str:
     """The refusal in words for the model, or ""."""
     return _told(refusal(command, rights, cwd))
+
+
+def answer_plugin(request: Json, why_not: WhyNot) -> Json:
+    """For the plugins that termdeck itself puts into an agent, which all ask in this form."""
+    if "tool" in request:
+        return {"refusal": why_not_call(request["tool"], request["paths"], request["edits"])}
+    return {"refusal": why_not(request["command"], request["cwd"])}
 
 
 def why_not_call(tool: str, paths: Sequence[str], edits: bool) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from termdeck.core.clock import next_time_of_day
+from termdeck.core.text import SECONDS_IN
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _LEAD = r"(?:try again|retry(?:ing)?|resets?)\s+"
@@ -18,7 +19,6 @@ _MOMENT = re.compile(
     r"(?P<time>\d\d?(?::\d\d)?\s*[ap]m|\d\d?:\d\d)(?:\s*\((?P<zone>[\w/+-]+)\))?",
     re.IGNORECASE,
 )
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _LONGEST_BACKOFF_SECONDS = 600
 """An agent that is "retrying in" no more than this may have picked the time itself."""
 _JUST_PASSED_SECONDS = 3600
@@ -32,7 +32,7 @@ def reset_in(message: str, now: float, zone: str = "", margin: float = 60) -> fl
     """
     for span in _SPAN.finditer(message):
         parts = re.findall(_PART, span["span"].lower())
-        wait = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
+        wait = sum(float(amount) * SECONDS_IN[unit] for amount, unit in parts)
         if wait > _LONGEST_BACKOFF_SECONDS or not span[0].lower().startswith("retrying"):
             return now + wait
     if found := _MOMENT.search(message):

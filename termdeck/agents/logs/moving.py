@@ -35,6 +35,8 @@ class LogFiles:
 class MovableLogs(LogFormat):
     log_name = re.compile(rf"(?P<id>{CONVERSATION})\.jsonl")
     """Matches the names that the agent gives its logs, with the conversation as `id`."""
+    subagent_file: re.Pattern[str] | None = None
+    """Matches the names of subagents' files, with their parent's conversation as `id`."""
     folder_field = ""
     """The field in which a record notes its working folder. If empty, no record is rewritten."""
     separators: tuple[str, str] | None = None
@@ -70,7 +72,8 @@ class MovableLogs(LogFormat):
 
     def is_part_of(self, conversation: str, name: str) -> bool:
         """Whether `name` can be that of one of the conversation's own files."""
-        return conversation == self.conversation_in(name)
+        match = self.subagent_file and self.subagent_file.fullmatch(name)
+        return conversation == (match["id"] if match else self.conversation_in(name))
 
     def has_file(self, name: str, env: Env) -> bool:
         return self.locate(self.conversation_in(name) or "", env) is not None

@@ -6,8 +6,18 @@ from collections.abc import Iterable
 from termdeck.agents.logs.fields import Json, mappings, string
 from termdeck.core.conversation import ToolCall
 
-_PATH = ("file_path", "filePath", "notebook_path", "path")
-_SUBJECT = ("command", "cmd", "pattern", "query", "url", *_PATH, "description", "skill", "prompt")
+PATH_ARGUMENTS = ("file_path", "filePath", "notebook_path", "path")
+_SUBJECT = (
+    "command",
+    "cmd",
+    "pattern",
+    "query",
+    "url",
+    *PATH_ARGUMENTS,
+    "description",
+    "skill",
+    "prompt",
+)
 # Past this many lines, comparing takes too long, and the old text is shown as wholly replaced.
 _MOST_LINES_COMPARED = 2000
 
@@ -57,7 +67,7 @@ def _first(arguments: Json, names: Iterable[str]) -> str:
 
 
 def _requested_diff(arguments: Json) -> str:
-    path = _first(arguments, _PATH)
+    path = _first(arguments, PATH_ARGUMENTS)
     diffs = []
     for edit in mappings(arguments.get("edits")) or [arguments]:
         old = _first(edit, ("old_string", "oldString", "oldText"))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from termdeck.agents.guard.hook import hook_command, why_not_call
+from termdeck.agents.guard.hook import answer_plugin, hook_command
 from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import (
     Dialect,
@@ -14,8 +14,8 @@ from termdeck.agents.headless.base import (
     WorkerRights,
     tool_line,
 )
-from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
-from termdeck.core.conversation import Usage
+from termdeck.agents.logs.fields import Json, mapping, number, parse_object, string
+from termdeck.agents.opencode.log_parts import usage_in
 from termdeck.core.errors import TermdeckError
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
@@ -34,9 +34,7 @@ class OpenCodeDialect(Dialect):
         return Grant(["--auto"] if full else [], variables)
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
-        if "tool" in request:
-            return {"refusal": why_not_call(request["tool"], request["paths"], request["edits"])}
-        return {"refusal": why_not(request["command"], request["cwd"])}
+        return answer_plugin(request, why_not)
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("sessionID")) or result.conversation
@@ -55,7 +53,7 @@ class OpenCodeDialect(Dialect):
             case "tool_use":
                 return _tool_used(part, result)
             case "step_finish":
-                result.usage += _usage(part)
+                result.usage += usage_in(part)
                 result.finished, result.error = part.get("reason") == "stop", ""
             case "error":
                 error = mapping(event.get("error"))
@@ -95,18 +93,6 @@ def _config(access: WorkerRights, env: Mapping[str, str]) -> Json:
         # Headless, whatever the user's config asks about is rejected, and that would end the turn.
         "experimental": {**mapping(own.get("experimental")), "continue_loop_on_deny": True},
     }
-
-
-def _usage(part: Json) -> Usage:
-    tokens = mapping(part.get("tokens"))
-    cache = mapping(tokens.get("cache"))
-    return Usage(
-        count(tokens.get("input")),
-        count(tokens.get("output")) + count(tokens.get("reasoning")),
-        count(cache.get("read")),
-        count(cache.get("write")),
-        number(part.get("cost")) or None,
-    )
 
 
 def _tool_used(part: Json, result: HeadlessResult) -> str:

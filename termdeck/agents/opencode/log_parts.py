@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from termdeck.agents.logs.fields import Json, mapping, number, string
+from termdeck.agents.logs.fields import Json, count, mapping, number, string
 from termdeck.agents.logs.tools import tool_call
-from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus
+from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 
 # A rejection that comes with feedback is worded otherwise, and the turn goes on after it.
 _ENDS_THE_TURN = (
@@ -90,3 +90,16 @@ def failure_entries(key: str, time: float, message: Json) -> Iterator[Entry]:
     elif error:
         reason = string(mapping(error.get("data")).get("message")) or string(error.get("name"))
         yield Entry(key, EntryKind.ERROR, reason, time)
+
+
+def usage_in(part: Json) -> Usage:
+    """A message counts its tokens in the same fields as the part that ends a step."""
+    tokens = mapping(part.get("tokens"))
+    cache = mapping(tokens.get("cache"))
+    return Usage(
+        count(tokens.get("input")),
+        count(tokens.get("output")) + count(tokens.get("reasoning")),
+        count(cache.get("read")),
+        count(cache.get("write")),
+        number(part.get("cost")) or None,
+    )

@@ -265,7 +265,7 @@ class _DatabasePass:
     def _note_state(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
         cursor = self._cursor
         cursor.interrupted = log_parts.cuts_turn_short(message, parts)
-        cursor.context_tokens = _charge(message, 0).usage.tokens or cursor.context_tokens
+        cursor.context_tokens = log_parts.usage_in(message).tokens or cursor.context_tokens
         if message.get("summary") is True and not message.get("error"):
             cursor.context_tokens = 0
             completed = number(mapping(message.get("time")).get("completed")) / 1000
@@ -308,17 +308,8 @@ def _usage(session: Json) -> Usage:
 
 
 def _charge(message: Json, time: float) -> Charge:
-    tokens = mapping(message.get("tokens"))
-    cache = mapping(tokens.get("cache"))
-    usage = Usage(
-        count(tokens.get("input")),
-        count(tokens.get("output")) + count(tokens.get("reasoning")),
-        count(cache.get("read")),
-        count(cache.get("write")),
-        number(message.get("cost")) or None,
-    )
     time = seconds(number(mapping(message.get("time")).get("completed")) / 1000) or time
-    return Charge(time, string(message.get("modelID")), usage)
+    return Charge(time, string(message.get("modelID")), log_parts.usage_in(message))
 
 
 def _written_at(session: Json) -> float:

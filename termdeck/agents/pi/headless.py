@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from termdeck.agents.guard.hook import hook_command, why_not_call
+from termdeck.agents.guard.hook import answer_plugin, hook_command
 from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.headless.base import (
     Dialect,
@@ -40,9 +40,7 @@ class PiDialect(Dialect):
         return Grant(arguments, {SETTINGS_VARIABLE: json.dumps(settings), **access.variables()})
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
-        if "tool" in request:
-            return {"refusal": why_not_call(request["tool"], request["paths"], request["edits"])}
-        return {"refusal": why_not(request["command"], request["cwd"])}
+        return answer_plugin(request, why_not)
 
     def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
         """Headless, it leaves out what a folder configures unless the user has trusted that."""

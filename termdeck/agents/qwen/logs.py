@@ -17,14 +17,15 @@ from termdeck.agents.request import subagent_name
 from termdeck.core.errors import TermdeckError
 
 _SUBAGENT = "agent-"
-_SUBAGENT_FILE = re.compile(
-    rf"subagents/(?P<id>{CONVERSATION})/{_SUBAGENT}[\w-]{{1,200}}\.(?:jsonl|meta\.json)", re.ASCII
-)
 
 
 class QwenLogs(ThreadedLogs, MovableLogs):
     folder_for_each_project = True
     folder_variables = ("QWEN_HOME", "QWEN_RUNTIME_DIR")
+    subagent_file = re.compile(
+        rf"subagents/(?P<id>{CONVERSATION})/{_SUBAGENT}[\w-]{{1,200}}\.(?:jsonl|meta\.json)",
+        re.ASCII,
+    )
     folder_field = "cwd"
     separators = (",", ":")
 
@@ -106,10 +107,6 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         paths = [*subagents, *filter(Path.is_file, descriptions)]
         project = log.path.parents[1]
         return {log.path.name: log.path} | {str(one.relative_to(project)): one for one in paths}
-
-    def is_part_of(self, conversation: str, name: str) -> bool:
-        match = _SUBAGENT_FILE.fullmatch(name)
-        return conversation == (match["id"] if match else self.conversation_in(name))
 
     def place_for(self, name: str, cwd: str, env: Env) -> Path:
         return self.folder(cwd, env) / ("chats" if self.conversation_in(name) else "") / name
