@@ -6,7 +6,6 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change
@@ -26,6 +25,7 @@ from termdeck.checkpoints.wanted import RevertRequest, later_turns, work_out
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
+from termdeck.core.text import numbered_names
 
 
 @dataclass(frozen=True)
@@ -167,13 +167,14 @@ class Reverts:
             tree = history.objects.git().line("rev-parse", present.tree)
             present = save_snapshot(history.objects, tree, replace(present.manifest, forced=forced))
         stem = time.strftime("before-revert-%Y%m%d-%H%M%S")
-        names = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
         draft = Checkpoint(
             0,
             CheckpointKind.BEFORE_REVERT,
             present.id,
             time.time(),
-            name=next(name for name in names if not history.records.checkpoints(name=name)),
+            name=next(
+                name for name in numbered_names(stem) if not history.records.checkpoints(name=name)
+            ),
             label=request.kind.label(request.checkpoint.number),
             session=request.session,
             position=position,

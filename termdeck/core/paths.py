@@ -29,6 +29,7 @@ class Paths:
         self.transcript_database = self.data / "transcripts.db"
         self.checkpoints = self.data / "checkpoints"
         self.sessions = self.data / "sessions"
+        self.worktrees = self.data / "worktrees"
         self.machines = self.data / "machines"
         self.server_log = self.state / "server.log"
         self.keeper_log = self.state / "keeper.log"

@@ -1,7 +1,8 @@
 """Make other people's text safe to show, and short enough to."""
 
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 _SEQUENCE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
@@ -79,6 +80,12 @@ def listed(items: Sequence[str], most: int = 5, joint: str = ", ") -> str:
     """Such as `a, b and 3 more`."""
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return joint.join(items[:most]) + more
+
+
+def numbered_names(stem: str) -> Iterator[str]:
+    """`stem`, `stem-2`, `stem-3` and so on. The caller takes the first that is free."""
+    yield stem
+    yield from (f"{stem}-{number}" for number in itertools.count(2))
 
 
 def age(seconds: float) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 
 from termdeck.core.session import SessionRecord
+from termdeck.core.text import listed
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
@@ -60,10 +61,9 @@ async def what_lives_on(deck: Deck, records: Sequence[SessionRecord]) -> str:
 
     if not (names := await asyncio.to_thread(left_running, *_pids(deck, records))):
         return ""
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     which = records[0].id if len(records) == 1 else "SESSION"
     return (
-        f"left running: {', '.join(names[:_MOST_NAMED])}{more}; "
+        f"left running: {listed(names, _MOST_NAMED)}; "
         f"`termdeck close {which} --all-processes` ends them"
     )
 

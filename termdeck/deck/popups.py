@@ -27,6 +27,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import POPUP_VARIABLE, program_environment
 from termdeck.deck.events import Changed
 from termdeck.deck.hangup import end_programs
+from termdeck.deck.lifecycle import DEFAULT_SIZE, KILL_SECONDS
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import replay
@@ -45,9 +46,7 @@ _ROOMY = (82, 26)
 _LEAST = (12, 3)
 _LEAST_MARGINS = (8, 2)
 """Less would show only stray letters of what lies behind."""
-_UNSEEN_SCREEN = (120, 40)
 _INTERRUPTED = 130
-_KILL_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Popup(Session):
     listed = False
 
     def __init__(self, deck: Deck, id: str, purpose: PopupPurpose, folder: str) -> None:
-        record = SessionRecord(id, id, SHELL, folder, time.time(), *_UNSEEN_SCREEN)
+        record = SessionRecord(id, id, SHELL, folder, time.time(), *DEFAULT_SIZE)
         super().__init__(record, deck.profiles[SHELL], deck.settings[TerminalSettings].scrollback)
         self.purpose = purpose
         self.kept: Kept | None = None
@@ -196,7 +195,7 @@ class Popups:
             )
         popup = Popup(deck, ID_PREFIX + secrets.token_hex(4), purpose, folder)
         popup.restored.set()
-        columns, lines = viewpoint.screen if viewpoint.area else _UNSEEN_SCREEN
+        columns, lines = viewpoint.screen if viewpoint.area else DEFAULT_SIZE
         inside = purpose.place(Rect(0, 0, columns, lines - 1)).inside()  # Above the hint bar.
         deck.sessions.resize(popup, max(1, inside.width), max(1, inside.height))
         self._popups[popup.id] = popup
@@ -308,7 +307,7 @@ class Popups:
             # No list would show what it left behind. A shell's jobs are the user's to keep.
             await end_programs(deck, [popup], all_processes=popup.purpose.kind != "scratch")
             try:
-                async with asyncio.timeout(_KILL_SECONDS):
+                async with asyncio.timeout(KILL_SECONDS):
                     await deck.events.until(lambda: popup.stage is Stage.CLOSED, PopupClosed)
             except TimeoutError:
                 raise TermdeckError(

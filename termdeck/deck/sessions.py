@@ -1,7 +1,6 @@
 """Every session that the server knows, and the small changes that anyone may make to one."""
 
 import asyncio
-import itertools
 import time
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,7 +12,7 @@ from termdeck.core.lookup import find_record
 from termdeck.core.machine import split_machine
 from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord, State
-from termdeck.core.text import one_line
+from termdeck.core.text import numbered_names, one_line
 from termdeck.deck.events import Changed, Events
 from termdeck.deck.session import (
     InputReleased,
@@ -114,8 +113,7 @@ class Sessions:
         stem = one_line(stem, NAME_LIMIT) or "session"
         if split_machine(self._paths, stem)[0]:
             stem = stem.replace("/", "-", 1)
-        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        return next(name for name in names if name not in taken)
+        return next(name for name in numbered_names(stem) if name not in taken)
 
     def checked_name(self, wanted: str, owner: SessionRecord | None = None) -> str:
         name = one_line(wanted, NAME_LIMIT + 1)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Session, Stage
@@ -48,15 +49,12 @@ def load_snapshot(folder: Path, scrollback: int) -> Saved | None:
 
 
 def _write(folder: Path, header: bytes, snapshot: ScreenSnapshot) -> None:
-    partial = private_folder(folder) / f"{_FILE}.partial"
+    content = header + b"\n" + encode_snapshot(snapshot)
     try:
-        partial.touch(mode=0o600)
-        partial.write_bytes(header + b"\n" + encode_snapshot(snapshot))
-        partial.replace(folder / _FILE)
+        replace_file(private_folder(folder) / _FILE, content, mode=0o600)
     except OSError as error:
         if error.errno in NO_ROOM:
             # A snapshot only saves time, and the log's own failure tells the user.
-            partial.unlink(missing_ok=True)
             return
         raise TermdeckError(f"cannot save a screen in {folder}: {error.strerror}") from error
 

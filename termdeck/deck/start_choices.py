@@ -46,7 +46,7 @@ async def start_choices(
         asyncio.to_thread(agent_problems, profiles, env), known_projects(deck, env, folder)
     )
     project = project_holding((one.project for one in projects), folder)
-    worktrees = await asyncio.to_thread((deck.paths.data / "worktrees").resolve)
+    worktrees = await asyncio.to_thread(deck.paths.worktrees.resolve)
     if project and beside_agent and Path(folder).is_relative_to(worktrees):
         folder = project.folder  # That worktree is another agent's, and goes when its work lands.
     agents = {

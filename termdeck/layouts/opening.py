@@ -54,7 +54,7 @@ class LayoutOpening:
         deck, file = self._deck, self._chosen.file
         tabs = await asyncio.to_thread(plan, file, deck.profiles, self._chosen.root)
         planned = [pane for tab in tabs for pane in tab.panes]
-        tabs = await asyncio.to_thread(without_finished, tabs, deck.paths.data / "worktrees")
+        tabs = await asyncio.to_thread(without_finished, tabs, deck.paths.worktrees)
         panes = [pane for tab in tabs for pane in tab.panes]
         async with deck.part(LayoutMemory).changing() as memory:
             self._find(panes, memory)

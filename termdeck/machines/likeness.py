@@ -118,6 +118,8 @@ _WORKED_OUT = (
     "trouble",
     "resets_at",
     "has_log",
+    "pid",
+    "was_cut_off",
 )
 
 
@@ -135,11 +137,9 @@ def likeness_of(deck: Deck, session: Session) -> dict[str, Any]:
         "agent": session.profile.name,
         "cwd": session.folder,
         "waits_on_limit": bool(session.limit),
-        "was_cut_off": session.was_cut_off,
         "project_id": record.project or None,
         "project_name": project.name if project else os.path.basename(record.cwd),
         "image": record.image.name if record.image else None,
-        "pid": session.program.pid if session.program else None,
         "prompt": facts.prompt[:PROMPT_LIMIT],
         "last_words": facts.last_words[:TEXT_LIMIT],
         "activity": facts.activity[:TEXT_LIMIT],

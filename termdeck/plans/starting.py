@@ -110,7 +110,7 @@ def new_run(
         # git cannot have both a branch and a folder of branches with one name.
         prefix = "termdeck-" if commit_of(project, "refs/heads/termdeck") else "termdeck/"
         run.branch = prefix + "-".join([*words, id])[-60:].lstrip("-")
-        run.folder = os.path.realpath(paths.data / "worktrees" / id / project.name)
+        run.folder = os.path.realpath(paths.worktrees / id / project.name)
         run.base = run.tip = commit_of(project, "HEAD")
         run.started_on = current_branch(project)
     return run

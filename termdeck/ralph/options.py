@@ -1,10 +1,6 @@
 """What the command line asks for."""
 
-from typing import Literal
-
 from termdeck.core.dataclass import dataclass
-
-Permission = Literal["default", "ask", "edits", "read-only", "full"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +14,8 @@ class RalphOptions:
     context: tuple[str, ...] = ()
     max_turns: int = 0
     """Once the workplace is prepared, 0 is no limit."""
-    permission: Permission = "default"
+    permission: str = "default"
+    """One of `core.permissions.PERMISSIONS`."""
     allow: tuple[str, ...] = ()
     worker: bool = False
     """It works for a plan's run, whose caps hold in place of its own limits."""

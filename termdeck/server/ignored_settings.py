@@ -6,6 +6,7 @@ from termdeck.config.dotted import leaves, plain_key, spelled
 from termdeck.config.layers import DATABASE, merged
 from termdeck.config.settings import Settings, load_layers
 from termdeck.core.paths import Paths
+from termdeck.core.text import listed
 
 _PER_CALLER = ("shell", "login_shell", "default_agent", "projects", "plans", "containers", "ralph")
 """These are read for each new session and run. All sessions share the rest."""
@@ -24,8 +25,7 @@ def ignored_settings(paths: Paths, env: Mapping[str, str], in_force: Settings) -
     ]
     if not keys:
         return None
-    more = f" and {len(keys) - _NAMED} more" if keys[_NAMED:] else ""
     return (
-        f"the running server keeps its own {', '.join(keys[:_NAMED])}{more}; "
+        f"the running server keeps its own {listed(keys, _NAMED)}; "
         "run `termdeck server stop` first (programs keep running)"
     )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from termdeck.agents.catalogue import profile_named
@@ -22,7 +21,7 @@ from termdeck.commands.handlers.worktrees import (
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
-from termdeck.core.text import listed, one_line
+from termdeck.core.text import listed, numbered_names, one_line
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -121,8 +120,7 @@ def _free_name(deck: Deck, words: str) -> str:
     stem = "-".join(re.findall(r"\w+", one_line(words).lower()))[:_LONGEST_NAME].strip("-")
     stem = stem or "compare"
     taken = {one.comparison for one in deck.part(Comparisons).members().values()}
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return next(name for name in numbered_names(stem) if name not in taken)
 
 
 def _place(context: Context, session: Session, earlier: Sequence[Session], task: str) -> None:

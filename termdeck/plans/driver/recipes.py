@@ -9,13 +9,13 @@ from pathlib import Path
 from termdeck.agents.guard.grants import grants_for
 from termdeck.agents.guard.script import read_script
 from termdeck.core.shell import UnreadableCommand
+from termdeck.plans.proof.check_text import text_of_file
 
 _RULE_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile")}
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn")
 _RULE = re.compile(r"^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\n(?:[ \t].*|#.*)?)*)", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"^(\w+) *[:?]?= *([^#\n]*)", re.MULTILINE)
 _VARIABLE = re.compile(r"\$[({](\w+)[)}]")
-_READ_LIMIT = 1 << 20
 _MOST = 20
 
 
@@ -38,10 +38,12 @@ def _recipe(line: str, folder: Path) -> Iterator[str]:
                 return  # Its recipe is somewhere else.
             targets = [one for one in arguments if one[:1] != "-" and "=" not in one]
             if runner in _RULE_FILES:
-                text = next(filter(None, (_text(folder / one) for one in _RULE_FILES[runner])), "")
+                text = next(
+                    filter(None, (text_of_file(folder / one) for one in _RULE_FILES[runner])), ""
+                )
                 yield from _rule_lines(text.replace("\\\n", " "), runner, targets)
             elif runner in _SCRIPT_RUNNERS and (named := [t for t in targets if t != "run"]):
-                yield from _script_lines(_text(folder / "package.json"), named[0])
+                yield from _script_lines(text_of_file(folder / "package.json"), named[0])
 
 
 def _rule_lines(text: str, runner: str, targets: Sequence[str]) -> Iterator[str]:
@@ -61,11 +63,3 @@ def _script_lines(manifest: str, name: str) -> Iterator[str]:
         yield (script := str(json.loads(manifest)["scripts"][name]))
         programs = (one.removesuffix(" *") for one in grants_for(script) if one.endswith(" *"))
         yield from (f"npx {one}" for one in programs if one.split()[0] not in _SCRIPT_RUNNERS)
-
-
-def _text(path: Path) -> str:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open(encoding="utf-8-sig", errors="replace") as file:
-                return file.read(_READ_LIMIT)
-    return ""

@@ -62,7 +62,7 @@ def scripts_in(check: str, folder: Path) -> set[str]:
 
 def reads_step(check: str, folder: Path) -> bool:
     """Whether its result may differ from step to step on one tree. It blocks."""
-    scripts = (_text(folder / script) for script in scripts_in(check, folder))
+    scripts = (text_of_file(folder / script) for script in scripts_in(check, folder))
     texts = (check, *_recipes(check, folder), *scripts)
     return any(re.search("TERMDECK_(STEP|ATTEMPT)", text) for text in texts)
 
@@ -89,17 +89,18 @@ def _scripts(line: str) -> Iterator[str]:
 def _recipes(check: str, folder: Path) -> list[str]:
     if TASK_RUNNERS.isdisjoint(programs_in(check)):
         return []
-    lines = (line for name in _RECIPE_FILES for line in _text(folder / name).splitlines())
+    lines = (line for name in _RECIPE_FILES for line in text_of_file(folder / name).splitlines())
     found = [line.lstrip("\t @-") for line in lines if line[:1].isspace()]
     with suppress(ValueError, KeyError, TypeError, AttributeError):
-        found += map(str, json.loads(_text(folder / "package.json"))["scripts"].values())
+        found += map(str, json.loads(text_of_file(folder / "package.json"))["scripts"].values())
     return found
 
 
-def _text(path: Path) -> str:
+def text_of_file(path: Path) -> str:
+    """The start of a script or a recipe. Empty if it cannot be read."""
     with suppress(OSError, ValueError):
         if path.is_file():
-            with path.open(errors="replace") as file:
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
                 return file.read(_READ_LIMIT)
     return ""
 

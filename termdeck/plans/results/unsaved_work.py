@@ -34,7 +34,7 @@ class UnsavedWork:
 
 def trees_folder(paths: Paths, run: Run) -> Path:
     """Holds the run's worktree, and those of its parallel steps."""
-    return (paths.data / "worktrees" / run.id).resolve()
+    return (paths.worktrees / run.id).resolve()
 
 
 def branch_of(run: Run) -> LinkedWorktree:

@@ -1,12 +1,13 @@
 """Splitting, moving and closing panes and tabs."""
 
 from functools import partial
+from typing import get_args
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
 from termdeck.deck.tab_names import TabNames
-from termdeck.deck.tiling import Side
+from termdeck.deck.tiling import Direction, Side
 from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
@@ -103,8 +104,6 @@ async def _close_tab(client: Client) -> None:
     client.open(Confirm(client, "Close the tab", question, close))
 
 
-_DIRECTIONS = ("left", "right", "up", "down")
-
 FEATURE = Feature(
     local_actions={
         "split-right": partial(_shell, split="right"),
@@ -119,8 +118,8 @@ FEATURE = Feature(
         "rename": lambda client: rename_session(client, focused(client).record),
         "zoom": _runs("pane zoom"),
         "paste": _paste,
-        **{f"focus-{way}": _runs("pane focus", which=way) for way in _DIRECTIONS},
-        **{f"resize-{way}": partial(_resize, way) for way in _DIRECTIONS},
+        **{f"focus-{way}": _runs("pane focus", which=way) for way in get_args(Direction)},
+        **{f"resize-{way}": partial(_resize, way) for way in get_args(Direction)},
         **{
             f"{which}-pane": _runs("pane focus", which=which)
             for which in ("next", "previous", "last")

@@ -1,6 +1,5 @@
 """Find or register the project of a folder. Every call blocks."""
 
-import itertools
 import os
 import secrets
 import time
@@ -13,7 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.files import holding_lock
 from termdeck.core.paths import Paths
 from termdeck.core.project import Project
-from termdeck.core.text import nearest, one_line
+from termdeck.core.text import nearest, numbered_names, one_line
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.projects import load_projects, save_fingerprints
@@ -153,6 +152,5 @@ def _updated(project: Project, prints: Fingerprints) -> Project:
 def _new(projects: Sequence[Project], prints: Fingerprints) -> Project:
     stem = one_line(os.path.basename(prints.checkout), NAME_LIMIT) or "root"
     taken = {one.name.lower() for one in projects}
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    name = next(name for name in names if name.lower() not in taken)
+    name = next(name for name in numbered_names(stem) if name.lower() not in taken)
     return Project(secrets.token_hex(4), name, prints.checkout, time.time())

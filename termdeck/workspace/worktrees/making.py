@@ -1,6 +1,5 @@
 """Give a session a branch and a checkout of its own. Every call blocks."""
 
-import itertools
 import os
 import re
 import shutil
@@ -13,7 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.files import holding_lock
 from termdeck.core.paths import private_folder
 from termdeck.core.project import WorktreeRecord
-from termdeck.core.text import one_line
+from termdeck.core.text import numbered_names, one_line
 from termdeck.workspace.commits import commit_of, current_branch
 from termdeck.workspace.git import Git, GitError, join_records, split_records
 from termdeck.workspace.repository.status import git_folder
@@ -93,10 +92,9 @@ def _free(source: Path, home: Path, name: str) -> tuple[Path, str]:
     taken = branches.lower().split("\n")
     # git cannot have both a branch and a folder of branches with one name.
     prefix = "termdeck-" if "termdeck" in taken else "termdeck/"
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(
         (home / name, prefix + name)
-        for name in names
+        for name in numbered_names(stem)
         if not os.path.lexists(home / name)
         and not any(f"{branch}/".startswith(f"{prefix}{name}/") for branch in taken)
     )

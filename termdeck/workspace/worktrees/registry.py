@@ -32,7 +32,7 @@ def add_worktree(
 ) -> tuple[WorktreeRecord, Path]:
     """Make and store a worktree. Returns it, and the place in it that matches `folder`."""
     source = workspace_root(folder)
-    record = make_worktree(source, paths.data / "worktrees" / project.id, name, carry)
+    record = make_worktree(source, paths.worktrees / project.id, name, carry)
     if parent := load_worktrees(database).get(str(source)):
         # Merge into the parent's base, since the parent's own branch may be removed first.
         record = replace(record, base=parent.base)
@@ -107,5 +107,5 @@ def require_free(database: Database, paths: Paths, linked: LinkedWorktree) -> No
     if linked.locked:
         raise TermdeckError(f"{linked.name} is locked; `git worktree unlock` frees it")
     for run in run_ids(database, only_open=True):
-        if linked.path.is_relative_to((paths.data / "worktrees" / run).resolve()):
+        if linked.path.is_relative_to((paths.worktrees / run).resolve()):
             raise TermdeckError(f"run {run} works there; wait, or `termdeck plan cancel {run}`")
