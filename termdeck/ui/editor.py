@@ -13,6 +13,8 @@ from termdeck.core.paths import private_folder
 from termdeck.core.session import EndReason
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
+from termdeck.ui.view import View
+from termdeck.ui.widgets.field import Field
 
 # Through a shell, since the variable may hold arguments. The file's name stays an argument.
 _SCRIPT = 'exec ${VISUAL:-${EDITOR:-vi}} "$@"'
@@ -75,6 +77,14 @@ async def edit_text(client: Client, text: str, name: str) -> str:
     await edit_file(client, path)
     edited = await left_in_editor(client, name)
     return text if edited is None else edited
+
+
+async def edit_field(view: View, field: Field, name: str) -> None:
+    """Edit the text of a view's field, and open the view again whatever happens."""
+    try:
+        field.set_text((await edit_text(view.client, field.text, name)).rstrip("\n"))
+    finally:
+        view.client.open(view)
 
 
 async def left_in_editor(client: Client, name: str) -> str | None:

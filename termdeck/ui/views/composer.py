@@ -14,7 +14,7 @@ from termdeck.prompts.queue import HISTORY_LIMIT, PromptQueue
 from termdeck.terminal.events import Mouse, Paste
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
-from termdeck.ui.editor import edit_text, left_in_editor
+from termdeck.ui.editor import edit_field, left_in_editor
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.prompt_sending import send_prompt
 from termdeck.ui.text import spans
@@ -218,14 +218,7 @@ class Composer(DialogBox):
         self.client.open(QueueView(self.client, self._recipients[0]))
 
     def on_editor(self) -> None:
-        async def edit() -> None:
-            try:
-                edited = await edit_text(self.client, self.field.text, name=self._file_name)
-                self.field.set_text(edited.rstrip("\n"))
-            finally:
-                self.client.open(self)
-
-        self.client.spawn(edit())
+        self.client.spawn(edit_field(self, self.field, self._file_name))
 
     def on_send(self) -> None:
         if self._mentions.has_offer:

@@ -8,7 +8,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.handoff.drafting import agent_record
 from termdeck.handoff.starting import mode_for
 from termdeck.ui.client import Client
-from termdeck.ui.editor import edit_text
+from termdeck.ui.editor import edit_field
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
@@ -92,15 +92,7 @@ class HandoffForm(Form):
         return [("muted", told)]
 
     def on_editor(self) -> None:
-        async def edit() -> None:
-            try:
-                name = f"brief-{self._record.id}"
-                edited = await edit_text(self.client, self._brief.text, name)
-                self._brief.set_text(edited.rstrip("\n"))
-            finally:
-                self.client.open(self)
-
-        self.client.spawn(edit())
+        self.client.spawn(edit_field(self, self._brief, f"brief-{self._record.id}"))
 
     async def _hand_over(self, values: dict[str, str]) -> None:
         await self.client.call(
