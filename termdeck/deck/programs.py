@@ -131,8 +131,8 @@ class Programs:
             await self._deck.store.run(save_session, replace(session.record))
         except DiskFull:
             return  # The store holds the record, and has told the user.
-        if session.last_words:
-            await asyncio.wait([session.last_words])
+        if session.exit_signals:
+            await asyncio.wait([session.exit_signals])
             await self._deck.store.flush()
         if keeper == self._deck.keeper.pid:
             self._deck.keeper.release(handle)

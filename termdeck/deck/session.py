@@ -100,7 +100,7 @@ class Session:
         """Something else drives it, so its pane takes no keys until the user takes it over."""
         self.size_held = False
         """Something has sized the pty for its own use, so clients leave the size alone."""
-        self.last_words: asyncio.Task[None] | None = None
+        self.exit_signals: asyncio.Task[None] | None = None
         """Raises the signals that its last program's end calls for."""
 
     @property

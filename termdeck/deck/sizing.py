@@ -29,7 +29,7 @@ class Sizing:
 
     def look(self, viewpoint: Viewpoint) -> None:
         """Its client's screen has a new size."""
-        viewpoint.visiting = viewpoint is not self.desk and _is_small(viewpoint)
+        viewpoint.one_at_a_time = viewpoint is not self.desk and _is_small(viewpoint)
 
     def used(self, viewpoint: Viewpoint) -> None:
         """Its client has attached, or has been given a key or a click."""

@@ -85,5 +85,5 @@ class TabNames:
 
 def _gist(prompt: str) -> str:
     words = re.findall(r"\w+", masked(prompt[:_PROMPT_READ]).lower())
-    telling = [word for word in words if word not in _FILLER] or words
-    return one_line("-".join(telling[:_TOPIC_WORDS]), _TOPIC_LENGTH)
+    keywords = [word for word in words if word not in _FILLER] or words
+    return one_line("-".join(keywords[:_TOPIC_WORDS]), _TOPIC_LENGTH)

@@ -39,7 +39,7 @@ class Viewpoint:
     """Where the client shows panes; None while there is no client."""
     screen: tuple[int, int] = (0, 0)
     """The columns and lines of the client's terminal."""
-    visiting: bool = False
+    one_at_a_time: bool = False
     """It is a small screen that looks at a larger one's panes, and so shows one at a time."""
     sizes_panes: bool = True
     """False for a read-only client."""
@@ -51,7 +51,7 @@ class Viewpoint:
     """It stands for a caller on another machine, who arranges the panes there and not here."""
 
     def copy(self) -> "Viewpoint":
-        return replace(self, recent=list(self.recent), visiting=False)
+        return replace(self, recent=list(self.recent), one_at_a_time=False)
 
 
 class Tabs:
@@ -153,7 +153,7 @@ class Tabs:
         if tab is None:
             return {}
         focused = self.focused(viewpoint)
-        if focused and (viewpoint.visiting or viewpoint.zoomed == focused):
+        if focused and (viewpoint.one_at_a_time or viewpoint.zoomed == focused):
             return {focused: area}
         return tiling.tile(self.tree(viewpoint, tab), area)
 

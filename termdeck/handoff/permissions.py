@@ -30,8 +30,8 @@ def mode_held(profile: Profile, record: SessionRecord, last_rows: str = "") -> s
         signs.append("ask")
     if "read-only" in known:
         others = (mode for name, mode in known.items() if name != "read-only")
-        telling = _terms(known["read-only"]).difference(*map(_terms, others))
-        signs += ["read-only"] if telling & _terms_in(words) else []
+        own_terms = _terms(known["read-only"]).difference(*map(_terms, others))
+        signs += ["read-only"] if own_terms & _terms_in(words) else []
     signs += [name for name, mode in known.items() if mode.shown and mode.shown.search(last_rows)]
     return min(filter(None, signs), key=MODES.index)
 

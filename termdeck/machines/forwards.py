@@ -21,7 +21,7 @@ from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.machines.scripts import run_script
-from termdeck.machines.transport import Child, Transport, hang_up, last_words
+from termdeck.machines.transport import Child, Transport, hang_up, last_error_line
 
 _MOST_CONNECTIONS = 64
 """To one machine at a time, since each is a process. Further ones wait their turn."""
@@ -132,7 +132,7 @@ async def _join(
 ) -> str:
     """Until the far end closes. Returns why it never opened, if it did not."""
     assert child.stdin and child.stdout
-    complaint = asyncio.create_task(last_words(child))
+    complaint = asyncio.create_task(last_error_line(child))
     sending = asyncio.create_task(_copy(reader, child.stdin))
     try:
         with suppress(asyncio.IncompleteReadError, asyncio.LimitOverrunError):

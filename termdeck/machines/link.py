@@ -27,7 +27,7 @@ from termdeck.machines.messages import (
     checked,
 )
 from termdeck.machines.streams import CONTROL, StreamReader, StreamWriter
-from termdeck.machines.transport import Transport, hang_up, last_words
+from termdeck.machines.transport import Transport, hang_up, last_error_line
 
 _DEAD_SECONDS = 15.0
 _IN_USE_SECONDS = 10.0
@@ -162,7 +162,7 @@ class Link:
         child = await self.transport.start(words)
         assert child.stdin and child.stdout
         writer = StreamWriter(child.stdin.write, child.stdin.drain)
-        complaining = asyncio.create_task(last_words(child))
+        complaining = asyncio.create_task(last_error_line(child))
         duties = [
             asyncio.create_task(self._read(child.stdout, writer)),
             asyncio.create_task(self._feel_pulse()),

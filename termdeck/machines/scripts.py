@@ -13,7 +13,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.machines.transport import Child, Transport, hang_up, last_words
+from termdeck.machines.transport import Child, Transport, hang_up, last_error_line
 
 _SAID = re.compile(rb"termdeck-says ([a-z-]+) (.*?)\r?")
 _OUTPUT_LIMIT = 2 << 20
@@ -39,7 +39,7 @@ async def run_script(
         "say end; exit\n",
     ]
     child = await transport.start(["sh"])
-    complaint = asyncio.create_task(last_words(child))
+    complaint = asyncio.create_task(last_error_line(child))
     try:
         assert child.stdin
         child.stdin.write("\n".join(lines).encode(errors="surrogateescape"))

@@ -80,7 +80,7 @@ def hang_up(child: Child) -> None:
         child.stdin.close()
 
 
-async def last_words(child: Child) -> str:
+async def last_error_line(child: Child) -> str:
     """Reads its standard error to the end, and returns the last line."""
     assert child.stderr
     end = b""

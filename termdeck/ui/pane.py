@@ -53,7 +53,7 @@ class Pane(View):
         terminal = session.terminal
         rows, cursor = terminal.rows(), terminal.shown_cursor()
         self.top = 0
-        self.narrowed = self.client.viewpoint.visiting and terminal.screen.columns > width
+        self.narrowed = self.client.viewpoint.one_at_a_time and terminal.screen.columns > width
         if self.narrowed:
             rows, cursor = narrowed(rows, cursor, width, height)
         elif len(rows) > height:
@@ -208,7 +208,7 @@ class Border(View):
 
     def _modes(self) -> Line:
         session, viewpoint, tabs = self.session, self.client.viewpoint, self.client.deck.tabs
-        tab = tabs.holding(session.id) if viewpoint.visiting else None
+        tab = tabs.holding(session.id) if viewpoint.one_at_a_time else None
         panes = tabs.panes_shown(viewpoint, tab) if tab else [session.id]
         words = {
             f"pane {panes.index(session.id) + 1} of {len(panes)}": len(panes) > 1,

@@ -194,7 +194,7 @@ class Pointer:
     def _divider_drag(self, event: Mouse) -> Callable[[Session, Mouse], None] | None:
         client, viewpoint = self._client, self._client.viewpoint
         tab = client.deck.tabs.current(viewpoint)
-        alone = viewpoint.zoomed or viewpoint.visiting
+        alone = viewpoint.zoomed or viewpoint.one_at_a_time
         if not tab or not viewpoint.area or alone or client.context.read_only:
             return None
         tree = client.deck.tabs.tree(viewpoint, tab)

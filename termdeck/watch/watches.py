@@ -144,7 +144,7 @@ class Watches:
             watch.end()
         # These are read now, since the session may have a new program a moment later.
         logged, news = bool(session.profile.log_format), _news_of_end(session)
-        session.last_words = self._deck.events.spawn(
+        session.exit_signals = self._deck.events.spawn(
             self._last_words(session, watch, logged, news, outcome_at_exit(session))
         )
         session.profile = self._deck.profiles.get(session.record.agent, session.profile)

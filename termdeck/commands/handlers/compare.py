@@ -63,8 +63,8 @@ async def compare_start(
     if not await asyncio.to_thread(os.path.isdir, folder):
         raise TermdeckError(f"there is no folder {folder}")
     task = one_line(masked(text))
-    telling = [word for word in re.findall(r"\w+", task) if len(word) > _FILLER_LETTERS]
-    name = _free_name(deck, name or " ".join(telling[:_WORDS_IN_A_NAME]) or task)
+    long_words = [word for word in re.findall(r"\w+", task) if len(word) > _FILLER_LETTERS]
+    name = _free_name(deck, name or " ".join(long_words[:_WORDS_IN_A_NAME]) or task)
     sessions: list[Session] = []
     problems = []
     for one in wanted:

@@ -56,7 +56,8 @@ def visit_in_pane(
     return Visit(client, session, action, arguments).hold("pane")
 
 
-def visiting(client: Client, session: Session, action: str, here: Handler) -> Handler:
+def where_it_runs(client: Client, session: Session, action: str, here: Handler) -> Handler:
+    """`here` for a session of this machine, and a visit for any other."""
     return partial(visit, client, session, action) if session.machine else here
 
 

@@ -14,7 +14,7 @@ from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import hand_over, put_to_sleep, rename_session, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
-from termdeck.ui.visits.visit import visiting
+from termdeck.ui.visits.visit import where_it_runs
 
 _LONGEST_LABEL = 40
 
@@ -23,7 +23,7 @@ def for_session(
     client: Client, session: Session, targets: Callable[[], Sequence[Session]]
 ) -> dict[str, Handler]:
     """By action. `targets` gives the sessions for those that take several."""
-    there = partial(visiting, client, session)
+    there = partial(where_it_runs, client, session)
     found: dict[str, Handler] = {
         "prompt": lambda: prompt(client, targets()),
         "interrupt": lambda: client.spawn(_interrupt(client, targets())),

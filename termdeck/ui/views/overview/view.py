@@ -18,7 +18,7 @@ from termdeck.ui.views.overview.details import AgentDetails
 from termdeck.ui.views.overview.roster import OverviewPlace, Roster
 from termdeck.ui.views.overview.table import NARROW, AgentTable, bracket
 from termdeck.ui.views.overview.title import empty_notice, overview_title
-from termdeck.ui.visits.visit import visiting
+from termdeck.ui.visits.visit import where_it_runs
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 
@@ -164,7 +164,7 @@ class Overview(ListView):
         found["open"] = partial(self._visit, row.session)
         if row.candidate:
             here = partial(self._compare, row.candidate.comparison, row.session)
-            found["compare"] = visiting(self.client, row.session, "compare", here)
+            found["compare"] = where_it_runs(self.client, row.session, "compare", here)
         return found
 
     def _visit(self, session: Session) -> None:
