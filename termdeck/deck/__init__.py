@@ -13,7 +13,8 @@ To read it, go in this order:
 - `session.py`, `sessions.py`: one session, and all of them.
 - `lifecycle.py`: the only code that starts, ends and closes a session. `launching.py` and
   `environment.py` work out what it runs, in a container (`containers/`) or a new worktree
-  (`worktrees.py`) if that was asked for. `sleeping.py` has the moves that put one to sleep.
+  (`worktrees.py`) if that was asked for. `sleeping.py` puts one to sleep, and `moves.py` says which
+  stage may follow which.
 - `hangup.py`, `processes.py`: which processes go when a program is ended.
 - `programs.py`, `output.py`: what the keeper reports, and how bytes reach a screen.
 - `snapshots.py`, `replay.py`, `recovery.py`: how a new server takes over from the last one.

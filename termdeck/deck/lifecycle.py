@@ -1,8 +1,8 @@
 """A session's life: created, started, ended, started again, closed and reopened.
 
-This module alone asks the keeper for a session's program. Only it and `sleeping.py` write
+This module alone asks the keeper for a session's program. Only it and `sleeping.py` change
 `Session.stage` and `Session.program`, and the record's `launches`, `ended_at`, `exit_code`,
-`end_reason`, `failure`, `interrupted`, `asleep` and `closed`. `TRANSITIONS` holds every move that
+`end_reason`, `failure`, `interrupted`, `asleep` and `closed`. `moves.py` holds every move that
 a session can make.
 """
 
@@ -12,7 +12,6 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
-from enum import StrEnum
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Launch, invocation
@@ -29,6 +28,7 @@ from termdeck.deck.events import Changed
 from termdeck.deck.forgetting import forget_oldest
 from termdeck.deck.hangup import end_programs
 from termdeck.deck.launching import ReadyProgram, prepare_program
+from termdeck.deck.moves import Move, advance
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import blank_session
@@ -54,43 +54,6 @@ SESSION_LIMIT = 500
 KILL_SECONDS = 15
 _COULD_NOT_START = 127
 """The exit status that a shell gives for a command that it cannot run."""
-
-
-class Move(StrEnum):
-    RESTART = "restarted"
-    START = "started"
-    ATTACH = "attached"
-    SLEEP = "put to sleep"
-    END = "ended"
-    CLOSE = "closed"
-    REOPEN = "reopened"
-
-
-TRANSITIONS = {
-    (Stage.PENDING, Move.RESTART): Stage.PENDING,
-    (Stage.PENDING, Move.START): Stage.STARTING,
-    (Stage.PENDING, Move.ATTACH): Stage.RUNNING,  # Its program outlived the last server.
-    (Stage.PENDING, Move.END): Stage.ENDED,
-    (Stage.STARTING, Move.ATTACH): Stage.RUNNING,
-    (Stage.STARTING, Move.END): Stage.ENDED,
-    (Stage.RUNNING, Move.END): Stage.ENDED,
-    (Stage.RUNNING, Move.SLEEP): Stage.ASLEEP,
-    (Stage.ASLEEP, Move.RESTART): Stage.PENDING,
-    (Stage.ASLEEP, Move.ATTACH): Stage.RUNNING,  # The record is out of date, as below.
-    (Stage.ASLEEP, Move.END): Stage.ENDED,
-    (Stage.ENDED, Move.RESTART): Stage.PENDING,
-    (Stage.ENDED, Move.START): Stage.STARTING,
-    # The record is out of date: the disk was full at its last start, or a backup was restored.
-    (Stage.ENDED, Move.ATTACH): Stage.RUNNING,
-    (Stage.ENDED, Move.CLOSE): Stage.CLOSED,
-    (Stage.CLOSED, Move.REOPEN): Stage.ENDED,
-}
-
-
-def advance(session: Session, move: Move) -> None:
-    if (session.stage, move) not in TRANSITIONS:
-        raise TermdeckError(f"{session.name} cannot be {move} while it is {session.stage}")
-    session.stage = TRANSITIONS[session.stage, move]
 
 
 # --- Opening ---

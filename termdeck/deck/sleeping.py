@@ -8,7 +8,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed
-from termdeck.deck.lifecycle import KILL_SECONDS, Move, advance
+from termdeck.deck.lifecycle import KILL_SECONDS
+from termdeck.deck.moves import Move, advance
 from termdeck.deck.session import Ended, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.store.sessions import save_session

@@ -16,7 +16,8 @@ from termdeck.core.session import EndReason, State
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
-from termdeck.deck.lifecycle import Move, NewSession
+from termdeck.deck.lifecycle import NewSession
+from termdeck.deck.moves import Move, advance
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
@@ -49,9 +50,9 @@ def test_each_move_from_each_stage(mocker, stage, move, after):
     session = mocker.Mock(stage=Stage(stage))
     if after == "-":
         with pytest.raises(TermdeckError, match=f"while it is {stage}"):
-            lifecycle.advance(session, Move[move.upper()])
+            advance(session, Move[move.upper()])
     else:
-        lifecycle.advance(session, Move[move.upper()])
+        advance(session, Move[move.upper()])
     assert session.stage == (stage if after == "-" else after)
 
 
@@ -145,4 +146,4 @@ def test_nothing_else_writes_a_stage_or_spawns():
                 if writes or (owner, node.attr) == ("keeper", "spawn"):
                     writers.add(str(path.relative_to(root)))
     # A popup has a program, but is no session.
-    assert writers == {"deck/lifecycle.py", "deck/sleeping.py", "deck/popups.py"}
+    assert writers == {f"deck/{name}.py" for name in ("lifecycle", "moves", "sleeping", "popups")}

@@ -1,6 +1,5 @@
 import pytest
 from hypothesis import given
-from tests.deck.test_tiling import trees
 
 from termdeck.config.files import build_text
 from termdeck.deck import tiling
@@ -15,6 +14,7 @@ from termdeck.layouts.file import (
     line_of_command,
     tree_of,
 )
+from tests.deck.test_tiling import trees
 
 
 @pytest.mark.fuzz
