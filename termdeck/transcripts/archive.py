@@ -119,8 +119,18 @@ class Archive:
         not_erased += (*copies_of(database), *copies_of(transcript_backup(database)))
         if any(record.worker for record in sessions):
             not_erased.append(self.paths.data / "runs")
+        not_erased += dict.fromkeys(filter(None, map(self._worktree_named_by_prompt, sessions)))
         forgotten = [conversation.id for conversation in found]
         return ForgetResult(forgotten, erased, still_open, list(map(str, not_erased)))
+
+    def _worktree_named_by_prompt(self, record: SessionRecord) -> Path | None:
+        """It and its branch hold the user's work, so they are named and not renamed."""
+        home, folder = self.paths.worktrees.resolve(), Path(record.cwd)
+        if record.named or record.worker or not folder.is_relative_to(home):
+            return None
+        worktree = home.joinpath(*folder.relative_to(home).parts[:2])
+        is_named_by_agent = worktree.name.rstrip("-0123456789") == record.agent
+        return worktree if worktree.exists() and not is_named_by_agent else None
 
     def _remove_own_log(self, conversation: str) -> Path | None:
         """The built-in agent's log is one of termdeck's own files. Returns it if it is in use."""

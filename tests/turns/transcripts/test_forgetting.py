@@ -11,6 +11,7 @@ from tests.harness.agents import REAL_AGENTS, await_request, install_fake, start
 from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask
 from tests.transcripts.files import unpacked_bytes
+from tests.workspace.checkouts import commit, repository
 
 WORD = "xylophonequartz"
 REAL = [pytest.mark.agents]
@@ -177,3 +178,18 @@ def test_a_copy_that_cannot_be_erased_is_named_and_an_older_one_is_left_as_it_is
     before = older.read_bytes()
     assert termdeck.json("transcript", "forget", job)["not_erased"] == [str(damaged)]
     assert older.read_bytes() == before
+
+
+def test_a_worktree_that_is_called_after_the_prompt_is_named(termdeck):
+    install_fake(termdeck, QUICK)
+    commit(repository(termdeck.folder), {"README": "shop"})
+
+    def left_after_forgetting(**options):
+        session = start_agent(termdeck, "fake", worktree=True, prompt=f"SAY: {WORD}", **options)
+        until(lambda: termdeck.session(session)["unseen"])
+        termdeck.call("close", session=session)
+        return termdeck.json("transcript", "forget", session)["not_erased"]
+
+    (worktree,) = left_after_forgetting()
+    assert worktree.endswith(f"/say-{WORD}")
+    assert left_after_forgetting(name="totals") == []
