@@ -49,6 +49,7 @@ def test_the_work_is_checked_and_the_pick_lands_while_the_rest_stays_on_branches
     picked = termdeck.run("compare", "pick", second["name"], "--squash")
     assert "kept the branch termdeck/naming-fake" in picked.stdout
     assert (shop / "name.txt").read_text() == "naming-fake-2\n"
+    assert git(shop, "log", "-1", "--format=%s") == "Name it"
     assert branches(shop) == ["main", "termdeck/naming-fake"]
     assert git(shop, "show", "termdeck/naming-fake:name.txt") == "naming-fake"
     assert len(git(shop, "worktree", "list").splitlines()) == 1

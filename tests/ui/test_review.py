@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.ui.views.git.suggestion import subject_of
+from termdeck.commands.handlers.landing_message import subject_of
 from tests.checkpoints.trees import git, turn, write
 from tests.commands.test_review_commands import in_conflict, received
 from tests.harness.agents import start_agent

@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Any
 
 from termdeck.commands.context import Context
+from termdeck.commands.handlers.landing_message import task_subject
 from termdeck.commands.handlers.worktrees import (
     idle_worktree,
     landing_caller,
@@ -55,8 +56,10 @@ async def worktree_finish(
         await asyncio.to_thread(target_of, linked)
         if run and shortfall_of(run) and not partial:
             raise RunFallsShort(run)
+    # The prompts in a run's worktree are its workers', and name no more than a step.
+    subject = "" if run else await task_subject(context.deck, linked)
     async with landing_of(landing_caller(context), work, way) as landing:
-        await landing.commit_changes(f"Finish {linked.name}")
+        await landing.commit_changes(subject or f"Finish {linked.name}")
         done = f"kept the branch {linked.branch}" if way.keep else await landing.land()
         if run:
             await record_landing(context.deck, run, landing, done)

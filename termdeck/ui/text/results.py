@@ -33,7 +33,7 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
-        return " ".join(map(_cell, value))
+        return " ".join(map(_cell, value)) or "-"
     if value is None or value == "":
         return "-"
     # Bytes that were not UTF-8 leave a mark, or two different names would look the same.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from termdeck.commands.handlers.review import running_agents
+from termdeck.commands.handlers.landing_message import task_subject
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
 from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line, plural
@@ -15,18 +15,17 @@ from termdeck.prompts.reviews import Reviews
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.views.checkpoint_history import read_history
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffView
 from termdeck.ui.views.git.diffs import checkout_state, files_between
 from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
 from termdeck.ui.views.git.runner import behind_its_pane
-from termdeck.ui.views.git.suggestion import suggested_messages
 from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.workspace.commits import in_conflict
+from termdeck.workspace.repository.status import operation
 from termdeck.workspace.worktrees.changes import WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import LinkedWorktree
-from termdeck.workspace.worktrees.merging import MergeConflict
+from termdeck.workspace.worktrees.merging import MergeConflict, messages
 
 _CLOSING = "The worktree is removed, and its sessions close."
 
@@ -123,6 +122,16 @@ async def open_finish(actions: WorktreeActions, folder: str) -> None:
     client.open(Confirm(client, "Finish", question, partial(actions.remove, str(linked.path))))
 
 
+def _committing_ways(linked: LinkedWorktree, has_uncommitted: bool) -> list[str]:
+    """Those that make a commit of work which has no one message of its own. It blocks."""
+    if not linked.exists:
+        return []
+    # In a merge, what is uncommitted is not the task's work.
+    if has_uncommitted and not operation(linked.path):
+        return ["merge", "squash", PULL_REQUEST, "keep"]
+    return ["squash"] if len(messages(linked, linked.head)) > 1 else []
+
+
 class FinishView(DiffView):
     """Call `load` before it is opened."""
 
@@ -172,10 +181,9 @@ class FinishView(DiffView):
         if comments := client.deck.part(Reviews).of(self.root):
             remarks.append(f"{plural(len(comments), 'comment')} did not reach its agent.")
         remark = " ".join([*remarks, _CLOSING])
-        asked = next((one.facts.first_prompt for one in running_agents(client.deck, self.root)), "")
-        suggested = await read_history(
-            client, self.root, partial(suggested_messages, self._linked, loose, asked)
-        )
+        subject = await task_subject(client.deck, self._linked)
+        committing = await asyncio.to_thread(_committing_ways, self._linked, loose)
+        suggested = dict.fromkeys(committing, subject) if subject else {}
         ways = ("merge", "squash", PULL_REQUEST, "keep")
         offer = LandingOffer(client, "Finish", self._name, ways, self._land, remark, suggested)
         if loose or way == "squash":

@@ -66,10 +66,10 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
 
 
 async def _ask_to_merge(client: Client, run: Run) -> None:
+    from termdeck.commands.handlers.landing_message import subject_of
     from termdeck.plans.results.unsaved_work import branch_of
     from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
     from termdeck.ui.views.git.review import worktree_actions
-    from termdeck.ui.views.git.suggestion import subject_of
     from termdeck.workspace.worktrees.merging import MergeConflict
 
     async def land(arguments: Arguments) -> None:

@@ -1,15 +1,17 @@
-"""The message that landing suggests, from the prompt that asked for the work."""
+"""The message for a worktree's work, from the prompt that asked for it."""
 
+import asyncio
 import re
 
 from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.taken_back import taken_back
+from termdeck.commands.handlers.review import running_agents
+from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import CheckpointKind
 from termdeck.core.text import one_line
-from termdeck.ui.views.git.landing import PULL_REQUEST
-from termdeck.workspace.repository.status import operation
+from termdeck.deck.deck import Deck
 from termdeck.workspace.worktrees.listing import LinkedWorktree
-from termdeck.workspace.worktrees.merging import messages
 
 _LONGEST = 72
 _COURTESY = re.compile(
@@ -20,18 +22,19 @@ _COURTESY = re.compile(
 _SENTENCE_END = re.compile(r"(?<!\b\w\.\w)[.?!](?: |$)|,? please[.?!]?$")
 
 
-def suggested_messages(
-    linked: LinkedWorktree, has_uncommitted: bool, first_prompt: str, history: CheckpointHistory
-) -> dict[str, str]:
-    """By way, where that makes a commit of work which has no one message of its own. It blocks."""
-    if not linked.exists:
-        return {}
-    # In a merge, what is uncommitted is not the task's work.
-    is_loose = has_uncommitted and not operation(linked.path)
-    ways = ["merge", PULL_REQUEST, "keep"] if is_loose else []
-    ways += ["squash"] if is_loose or len(messages(linked, linked.head)) > 1 else []
-    task = _task(linked, history) or first_prompt
-    return dict.fromkeys(ways, subject_of(task)) if task else {}
+async def task_subject(deck: Deck, linked: LinkedWorktree) -> str:
+    """Empty if no prompt is known. Both of its sources have their secrets masked."""
+
+    def read_task() -> str:
+        with history_at(deck.paths, settings, linked.path) as history:
+            return _task(linked, history)
+
+    settings = deck.settings[CheckpointSettings]
+    task = await asyncio.to_thread(read_task) if linked.exists else ""
+    first_line = next((one.facts.first_prompt for one in running_agents(deck, linked.path)), "")
+    # A checkpoint's label joins the prompt's lines, which would run a heading into its text.
+    is_same_prompt = first_line and task.lstrip("#> ").startswith(first_line)
+    return subject_of(first_line if is_same_prompt or not task else task)
 
 
 def _task(linked: LinkedWorktree, history: CheckpointHistory) -> str:
