@@ -10,15 +10,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 
-def page(lines: Iterable[str], env: Mapping[str, str] = os.environ) -> None:
+def page(lines: Iterable[str]) -> None:
     """Through $PAGER, else less, else straight out. Lines are made only as they are read."""
-    command = _pager(env)
+    command = _pager(os.environ)
     if command is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
         return
     sys.stdout.flush()
     # As git has it: keep the colours, and do not page what fits on one screen.
-    env = {"LESS": "FRX", "LESSCHARSET": "utf-8", **env}
+    env = {"LESS": "FRX", "LESSCHARSET": "utf-8", **os.environ}
     pager = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=env)
     assert pager.stdin
     # Ignore Ctrl+C: if termdeck exited first, the pager and the shell would share the terminal.

@@ -67,9 +67,9 @@ class RawLines(HistoryBlock):
 
 
 class JumpScroll:
-    def __init__(self, screen: Screen, backlog: bytes = b"") -> None:
+    def __init__(self, screen: Screen) -> None:
         self._screen = screen
-        self.backlog = backlog
+        self.backlog = b""
 
     def catch_up(self) -> None:
         if self.backlog:

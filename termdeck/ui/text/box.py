@@ -17,9 +17,9 @@ def edge(corners: str, rule: str, role: str, columns: int, left: Line, right: Li
     return [(role, corners[0]), *left, (role, rule * gap), *right, (role, corners[1])]
 
 
-def boxed(title: Line, body: Sequence[Line], columns: int, role: str = "accent") -> list[Line]:
+def boxed(title: Line, body: Sequence[Line], columns: int) -> list[Line]:
     """`body` is drawn two cells in from each side."""
-    side = ROUND[5]
+    side, role = ROUND[5], "accent"
     return [
         edge(ROUND[:2], ROUND[4], role, columns, title, []),
         *([(role, f"{side} "), *fit(line, columns - 4), (role, f" {side}")] for line in body),
