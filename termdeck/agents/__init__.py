@@ -8,6 +8,8 @@ Each agent is one folder here, and `folders` finds them, so there is no list to 
     NAME/logs.py        optional: `LOGS` reads its conversations (`logs.base.LogFormat`)
     NAME/headless.py    optional: `DIALECT` runs it with no screen (`headless.base.Dialect`)
     NAME/channel.py     optional: `CHANNEL` carries its requests and answers (`channel.Channel`)
+    NAME/choices.py     optional: `choices_of` finds the mode and model that a sleep must keep
+    NAME/modes.py       optional: `eased` gives back what a mode takes away, where a hook holds it
 
 A profile is data, and names the code that it uses. So a user's config can change an agent, or add
 one that borrows another's log format; `catalogue` merges the two. Code is imported, and a profile's

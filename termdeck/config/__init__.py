@@ -17,5 +17,5 @@ where it came from, and `editing` changes a file while keeping its comments.
 
 `policy` works out what the user's rules say of a request.
 
-`secrets` is the one list of what a secret looks like, for stored variables and for ralph.
+`secrets` says which environment variables are kept off the disk.
 """

@@ -1,7 +1,7 @@
 """What every process shares. Nothing here imports the rest of termdeck.
 
 The command line imports from here before it can reach the server, so `paths`, `errors`, `wire`,
-`sockets`, `daemon` and `control` import only what is cheap. The rest falls into four groups:
+`sockets`, `daemon` and `control` import only what is cheap. The main groups are:
 
 - Records, as plain dataclasses: `session`, `signal`, `answer`, `conversation`, `checkpoint`,
   `project` and `run`. `store/` saves them, and the layers above change them.

@@ -17,5 +17,6 @@ The path of a prompt:
 put back. `drafts` keeps what is half typed in termdeck's composer. Both store it through `notes`.
 `outbox` keeps the composer's text until it has arrived, and `pasted_files` what is copied with it.
 `reviews` keeps comments on diffs until an agent has taken them, in words from `review_prompts`.
+`limit_waits` and `cut_off` tell an agent to go on after a usage limit or a shutdown.
 `retyping` types an agent's command again into a shell that has been restarted.
 """

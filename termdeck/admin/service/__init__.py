@@ -1,1 +1,4 @@
-"""Run the server under systemd or launchd."""
+"""Run the server under systemd or launchd.
+
+`definitions` writes the unit or the agent file, and `systems` installs and controls it.
+"""

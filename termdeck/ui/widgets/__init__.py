@@ -10,4 +10,7 @@ list with its preview. To give a list a preview, add the mode `preview` and say 
 
 `lines` come from memory. A `Reading` is done by `loader` in a thread, and a `session` is drawn by
 `live_screen`.
+
+Four things scroll without these boxes, since each has rules of its own: a pane's scrollback, the
+sidebar, a form and a text field.
 """
