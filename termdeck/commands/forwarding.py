@@ -44,7 +44,8 @@ async def run_on(
     for name in given.keys() & {param.name for param in command.params if param.copied}:
         given[name] = await _copies(context, machine, given[name], are_images=name == "image")
     if given.keys() >= {"wait", "once"}:
-        # A prompt is never kept for a link that is down, but asking again cannot double it.
+        # A prompt fails at once if the link is down. After that it is safe to send again, because
+        # its `once` key keeps it from being queued twice.
         await context.deck.part(Machines).reach(machine, wake=True)
     elif not (command.waits or ("wait" in given and not command.changes)):
         return await _call(machine, command, context, given, cwd)
@@ -52,7 +53,7 @@ async def run_on(
 
 
 async def _copies(context: Context, machine: str, paths: Any, are_images: bool) -> Any:
-    """The path there of a file, or those of a list of them."""
+    """Copy one file or a list of files to the machine, and return their paths there."""
     many = isinstance(paths, list)
     files = [
         os.path.normpath(os.path.join(context.cwd, one)) for one in (paths if many else [paths])

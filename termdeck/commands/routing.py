@@ -24,7 +24,7 @@ _HOLD_A_FOLDER = (
     *("session", "request", "transcript", "comparison", "worktree", "project", "run"),
     *(CWD, "workspace", "only"),
 )
-"""Each of these says what to act on, in the current folder's place."""
+"""A command that is given one of these does not depend on the caller's current folder."""
 
 
 def may_name_session(param: Param) -> bool:

@@ -370,7 +370,7 @@ class Run(Spending):
     """What the user has changed in its plan and its options since it began, in words."""
     plan_config: str = ""
     plan_digest: str = ""
-    """Of the user's plan and plan config, as they were last read."""
+    """A digest of the user's plan and plan config, as they were last read."""
     removed: list[StepRun] = field(default_factory=list)
     """The steps that were tried, and then taken out of the plan."""
     steps: list[StepRun] = field(default_factory=list)

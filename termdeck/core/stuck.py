@@ -61,7 +61,7 @@ def may_be_starved(lock: Path) -> bool:
 
 
 def local_holder(lock: Path) -> psutil.Process | None:
-    """Asked twice, since a process that only looks at the lock has it open for an instant."""
+    """The process that holds `lock`. It looks twice, since others open the lock for an instant."""
     path = os.path.realpath(lock)
     found = [one for one in psutil.process_iter() if one.pid != os.getpid() and _has(one, path)]
     time.sleep(0.05)

@@ -66,7 +66,7 @@ class Checkouts:
             await asyncio.wait([self._placing])
 
     def _state_changed(self, changed: StateChanged) -> None:
-        """An agent that has only begun has changed nothing, and its log will tell when it has."""
+        """Skip an agent that has just begun work. Its log will show when it has changed a file."""
         if not (changed.session.state is State.WORKING and changed.session.has_log):
             self.refresh(changed.session)
 
@@ -119,7 +119,7 @@ class Checkouts:
             del self._followers[root]
 
     async def _read_branch(self, root: Path) -> bool:
-        """Whether it is a checkout."""
+        """Update the branch of the sessions in `root`. Returns whether it is a git checkout."""
         branch, worktree = await asyncio.to_thread(_whereabouts, root)
         self._set(root, branch=one_line(branch), worktree=one_line(worktree))
         if not branch:

@@ -24,7 +24,7 @@ class CommandLines:
                 self._hold(session.record)
 
     def _hold(self, record: SessionRecord) -> None:
-        """A closed session's is let go, since a keeper that holds anything never leaves."""
+        """Give the keeper the command. Take a closed session's back, or the keeper cannot exit."""
         if not record.worker and masked_words(record.command) != record.command:
             words = [] if record.closed else record.command
             self._deck.events.spawn(hold_words(self._deck, record.id, words))

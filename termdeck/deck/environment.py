@@ -88,7 +88,7 @@ class Environments:
         await self._deck.keeper.hold(_held_name(session), self.of(session.record, {}))
 
     async def recall(self, session: Session) -> Mapping[str, str]:
-        """That of a sleeping session. Empty after a reboot."""
+        """Get a sleeping session's environment back from the keeper. It is empty after a reboot."""
         with suppress(TermdeckError):
             if env := await self._deck.keeper.held(_held_name(session)):
                 self._whole.setdefault(session.id, env)
@@ -96,7 +96,7 @@ class Environments:
         return self._whole.get(session.id, {})
 
     def let_go(self, session: Session) -> None:
-        """A keeper that holds anything never leaves."""
+        """Take the environment back from the keeper, which cannot exit while it holds one."""
 
         async def release() -> None:
             with suppress(TermdeckError):

@@ -46,7 +46,7 @@ async def why_busy(deck: Deck, session: Session) -> str:
 
 
 async def current_folder(deck: Deck, session: Session) -> str:
-    """That of another machine's session is `MACHINE:PATH`."""
+    """The folder that the session is in. For another machine's session, it is `MACHINE:PATH`."""
     from termdeck.deck.processes import folder_of
 
     if session.relay and not session.is_agent:

@@ -36,7 +36,7 @@ class ForegroundNames:
         self._seen: WeakKeyDictionary[Session, _Sighting] = WeakKeyDictionary()
 
     def is_known(self, session: Session, patterns: Sequence[str]) -> bool:
-        """A yes that needs no asking: a program keeps the terminal until it ends or is stopped."""
+        """Whether such a program was seen there before, and has not ended or stopped since."""
         if session.is_agent and _matches(session.profile.name, patterns):
             return True
         seen = self._seen.get(session)

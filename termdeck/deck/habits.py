@@ -30,7 +30,7 @@ class Habits:
     worktree: bool = False
     models: Mapping[str, str] = field(default_factory=dict)
     permissions: Mapping[str, str] = field(default_factory=dict)
-    """Both by agent, since neither means the same to another."""
+    """`models` and `permissions` are kept by agent, since each agent has its own."""
 
 
 @dataclass(frozen=True)

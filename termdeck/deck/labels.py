@@ -1,4 +1,4 @@
-"""Tell apart the sessions that have one label, and store each agent's for when it is closed."""
+"""Number the sessions that have the same topic, and store each agent's topic in its record."""
 
 from collections.abc import Iterable
 from itertools import count

@@ -10,7 +10,7 @@ from termdeck.keeper.link import Kept
 
 _FULL_PACE = 0.0
 _ASIDE_SECONDS = 1 / 15
-"""Text still flows. The watch takes a tenth of a second without output for a pause."""
+"""This must stay under a tenth of a second, or the watch would take the gaps for pauses."""
 _HIDDEN_SECONDS = 1 / 4
 """Only for an agent at work, at whose screen the watch looks less often than this."""
 

@@ -69,7 +69,7 @@ def with_block_for(
 
 
 def _is_in_use(port: int) -> bool:
-    """A server on every address is found too, since it holds the loopback's port as well."""
+    """Trying the loopback is enough, since a server on all addresses holds the port there too."""
     for family, address in _LOOPBACKS:
         try:
             with socket.socket(family) as probe:

@@ -153,7 +153,7 @@ class Projects:
         )
 
     async def of_folder(self, folder: str) -> Project:
-        """Registered, if it was not."""
+        """The project that holds `folder`. It is registered if it is new."""
         from termdeck.workspace.projects.registry import register_project
 
         project = await self.blocking(lambda database: register_project(database, Path(folder)))

@@ -71,7 +71,7 @@ async def _reach_keeper(deck: Deck, starting: int | None = None) -> None:
 
 
 def _keeper_identity(deck: Deck) -> str:
-    """Its pid alone may come round again after a reboot."""
+    """What tells this keeper from the last. After a reboot, the pid alone may be the same."""
     return f"{deck.keeper.pid}/{deck.paths.keeper_socket.stat().st_mtime_ns}"
 
 

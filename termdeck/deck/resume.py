@@ -83,7 +83,8 @@ async def _resume(
 ) -> Session:
     profile = deck.profiles.get(record.agent)
     if profile and profile.resume and record.conversation and not fresh:
-        # Asked again as it starts. Asking now too spares a pane, or the program that runs in it.
+        # This is checked again at the start. Checking first as well means that a refusal opens no
+        # pane and ends no program.
         await refuse_if_open(deck, profile, record.conversation, record.log_home, record.id)
     session = deck.sessions.open.get(record.id)
     if session is None:

@@ -28,7 +28,7 @@ class Sizing:
             deck.events.listen(kind, lambda closed: self._sized_by.pop(closed.session.id, None))
 
     def look(self, viewpoint: Viewpoint) -> None:
-        """Its client's screen has a new size."""
+        """Call this when the client's screen has a new size."""
         viewpoint.one_at_a_time = viewpoint is not self.desk and _is_small(viewpoint)
 
     def used(self, viewpoint: Viewpoint) -> None:

@@ -65,7 +65,7 @@ class Summaries:
 async def read_summary(
     log_format: str, conversation: str, env: Mapping[str, str], previous: Summary | None = None
 ) -> Summary | None:
-    """Of the whole log. The first reading of a long one is left to another process."""
+    """Summarise the whole log. The first reading of a long one is left to another process."""
     summary, long = await asyncio.to_thread(_read, log_format, conversation, env, previous)
     if long:
         with suppress(TermdeckError, OSError):

@@ -62,7 +62,10 @@ def brief_of(work: WorkSoFar, size: int) -> str:
 
 
 def _fitted(texts: Sequence[str], room: int) -> str:
-    """Numbered. The first and the latest stay longest, and long ones lose their middles."""
+    """Number the texts and fit them into `room` characters.
+
+    The first and the latest are never left out, and a long one loses its middle.
+    """
     numbered = [f"[{number}] {text.strip()}" for number, text in enumerate(texts, 1)]
     least = [min(len(text), _LEAST_SHARE) + len(_JOINT) for text in numbered]
     left_out, needed = 0, sum(least)

@@ -21,7 +21,7 @@ class Fallbacks:
         deck.events.listen(Started, self._started)
 
     def _started(self, started: Started) -> None:
-        """A crash or a reboot may have cut its fallback short."""
+        """Try the fallback again, since a crash or a reboot may have cut it short."""
         if (limit := started.session.record.limit) and limit.spent_until > time.time():
             self._consider(started.session, quietly=True)
 
@@ -66,7 +66,7 @@ class Fallbacks:
             deck.part(Signals).add(new_signal(session.id, SignalKind.FAILED, text))
 
     def _is_spent(self, agent: str) -> bool:
-        """Work that went to a limited agent would only come back."""
+        """Whether this agent is at its own usage limit, and so cannot take the work."""
         records, now = self._deck.sessions.records.values(), time.time()
         limits = (limit for one in records for limit in (one.limit, one.handed_from) if limit)
         return any(limit.agent == agent and limit.spent_until > now for limit in limits)

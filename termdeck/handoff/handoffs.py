@@ -63,7 +63,7 @@ class Handoffs:
                 self._deck.sessions.update(record, handed_from=replace(link, successor=id or ""))
 
     def _erase(self, erasure: Erasure) -> None:
-        """Each later copy holds the forgotten words as well."""
+        """Remove the transcript's copy from every later handoff, since each has the words."""
         tainted = {erasure.session}
         for record in self._deck.sessions.records.values():  # The oldest comes first.
             if (link := record.handed_from) and link.session in tainted:

@@ -80,7 +80,7 @@ async def _call_off(deck: Deck, successor: Session, link: HandedFrom, why: str) 
 
 
 async def _stop(deck: Deck, first: Session, successor: Session) -> None:
-    """Only its end is sure to stop an agent that retries, waits for an answer or has subagents."""
+    """End the first agent. An interrupt may not stop one that retries, asks or has subagents."""
     if first.record.typed_agent:
         await end_typed_agent(deck, first)
         await holds_within(_PATIENCE_SECONDS, lambda: not first.is_agent)

@@ -26,7 +26,7 @@ class LayoutFile:
 
     @property
     def code(self) -> str:
-        """Stands for exactly this text."""
+        """A digest of its text, so that accepting it does not cover a later edit."""
         return hashlib.sha256(self.text.encode()).hexdigest()
 
 

@@ -100,7 +100,7 @@ class LayoutOpening:
                 self._sessions[pane.key] = session
 
     def _is_due(self, pane: PlannedPane, memory: Remembered) -> bool:
-        """A reboot leaves a command waiting for a key, and a shell without its line."""
+        """Whether an open pane must be started again, or typed into again, as after a reboot."""
         session = self._sessions[pane.key]
         record = session.record
         if session.stage is Stage.ENDED:
@@ -139,7 +139,7 @@ class LayoutOpening:
         image = Image(given.docker) if given.docker else None
         wanted = NewSession(pane.cwd, self._env, pane.profile.name, name, pane.launch, image)
         session = lifecycle.create(self._deck, wanted)
-        # Or each such pane would be called after the `sh` that runs its line.
+        # Name it after its program. Otherwise every such pane would be called `sh`.
         if not name and needs_shell(given.run) and (program := masked(program_of(given.run))):
             session.record.name = self._deck.sessions.free_name(program)
         return session

@@ -142,7 +142,7 @@ async def link_new(deck: Deck, machine: Machine) -> None:
 
 
 async def drop_pending(deck: Deck, name: str, keep: str = "") -> None:
-    """Its login ends too, unless that is to the destination `keep`."""
+    """Forget a machine that was never added, and log out of it unless it is at `keep`."""
     if is_pending(deck.paths, name):
         with suppress(TermdeckError):
             if (machine := load_machine(deck.paths, name, pending=True)).destination != keep:

@@ -11,7 +11,7 @@ from termdeck.machines.messages import Call, Reply, checked
 
 
 class Unreachable(TermdeckError):
-    """The link did not carry it."""
+    """A call failed because the link to its machine was bad, or was lost."""
 
 
 class NotSent(Unreachable):

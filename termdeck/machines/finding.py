@@ -10,7 +10,7 @@ _SECONDS = 30
 
 
 class NotInstalled(TermdeckError):
-    """`machine install` would mend it."""
+    """termdeck is missing or too old on the machine, and `machine install` would put that right."""
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Findings:
     old_program: str = ""
     old_version: str = ""
     other_program: str = ""
-    """It has the name, and is broken or is someone else's."""
+    """A program there that is called termdeck, but is broken or is another program."""
     logout_warning: str = ""
     is_nearly_done: bool = False
 
@@ -66,7 +66,7 @@ class Findings:
 
 
 async def find_termdeck(transport: Transport, wanted: str = "") -> Findings:
-    """With `wanted`, nothing else will do."""
+    """Look in the usual places, or only at the path `wanted` if that is given."""
     machine = transport.machine
     findings = Findings(machine.name, wanted)
     known = machine.program if machine.program.startswith("/") else ""

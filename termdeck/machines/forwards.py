@@ -63,7 +63,8 @@ class Forwards:
         async with self._changing:
             if (known := self.open.get(port)) and local_port in (None, known.local_port):
                 return known
-            # There the forward would take the port from its program, and then lead to itself.
+            # If both machines share a loopback, a forward on the same number would take the port
+            # from its program, and then connect to itself.
             barred = {port, *self.open} if await self._shares_loopback() else set()
             nearby = [*range(port, min(port + _NEARBY_PORTS, _LAST_PORT + 1)), 0]
             for number in [local_port] if local_port else nearby:
@@ -130,7 +131,7 @@ class Forwards:
 async def _join(
     child: Child, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, greets: bool
 ) -> str:
-    """Until the far end closes. Returns why it never opened, if it did not."""
+    """Copy both ways until the far end closes. Returns the error if it never opened."""
     assert child.stdin and child.stdout
     complaint = asyncio.create_task(last_error_line(child))
     sending = asyncio.create_task(_copy(reader, child.stdin))
@@ -150,7 +151,7 @@ async def _join(
 
 
 async def _copy(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> bool:
-    """Passes the end on too. Returns whether there was anything before it."""
+    """Copy all the data and then the end of file. Returns whether there was any data."""
     copied = False
     with suppress(OSError):
         while data := await source.read(_CHUNK_BYTES):

@@ -81,7 +81,7 @@ class Likeness:
     comparison: str = ""
     check: Literal["", "running", "passed", "failed", "none"] = ""
     files: Count = 0
-    """These three are of its `Candidate`, if it is being compared with others."""
+    """`comparison`, `check` and `files` come from its `Candidate`, if it is in a comparison."""
 
     cpu_percent: Amount = 0
     memory_bytes: Count = 0

@@ -66,7 +66,7 @@ class Link:
         self.hello: Hello | None = None
         self.round_trip: float | None = None
         self.clock_ahead = 0.0
-        """By how many seconds the far clock is, less the time that a message takes."""
+        """How many seconds the far clock is ahead of ours, less the time that a message takes."""
         self.greeted: Callable[[Hello], None] = lambda _: None
         """It may raise TermdeckError, to refuse the link."""
         self._calls: dict[int, RemoteCall] = {}
@@ -252,7 +252,7 @@ class Link:
                     return f"it gave no answer in {_CONNECT_SECONDS:g} s"
                 continue
             if self._asked_at:
-                # If this loop was the one that stood still, the answer is read meanwhile.
+                # This server may have been the slow one, so give it time to read a waiting answer.
                 await asyncio.sleep(SLOW_SECONDS - PING_SECONDS)
             if self._asked_at and time.monotonic() - self._asked_at >= SLOW_SECONDS:
                 self._become(LinkState.SLOW)

@@ -72,7 +72,7 @@ class FarFolder:
     """The caller is in a pane of that machine, in this folder."""
     checkout: CheckoutPrints | None = None
     home_will_do: bool = False
-    """If no checkout matches."""
+    """Run in the home folder if no checkout matches, instead of failing."""
 
 
 @dataclass(frozen=True)

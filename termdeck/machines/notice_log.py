@@ -31,7 +31,7 @@ class OfferedNotice:
     number: Count
     notice: UserNotice
     for_urls: bool = False
-    """No machine's URLs have been told of it, so the receiver's are."""
+    """The receiver should post it to its URLs, because no other machine has posted it."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class NoticeLog:
         listener.send(asdict(NoticeBatch(self._latest, time.time(), offers)))
 
     def _is_news(self, entry: _Entry) -> bool:
-        """Not once somebody has dealt with it."""
+        """Whether the notice still needs telling, because nobody has seen or answered it."""
         if entry.looked_at:
             return False
         if entry.notice.signal:

@@ -55,6 +55,6 @@ def _safe_style(style: str) -> str:
 
 
 def _safe_link(link: str) -> str:
-    """The user's terminal would take a link to a file or to `localhost` for this machine's."""
+    """Keep a link to a file or to `localhost` from the user's terminal: it would open it here."""
     address = link.partition(";")[2]
     return link if not link or _WEB.match(address) else KEPT_INSIDE + address

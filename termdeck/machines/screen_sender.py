@@ -13,7 +13,7 @@ from termdeck.terminal.rows import Row
 _FRAME_SECONDS = 1 / 60
 _BYTES_A_SECOND = 200_000
 _WINDOW_BYTES, _WINDOW_FRAMES = 64 << 10, 24
-"""So much may be sent and not yet drawn."""
+"""The most that may have been sent without the other end saying that it has drawn it."""
 _PAGE_LINES = 200
 _CALM_SECONDS = 0.3
 """Older lines wait this long after a flood or a resize, which may well go on."""

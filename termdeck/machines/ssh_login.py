@@ -130,9 +130,10 @@ class SshLogin:
         config, env = await self._config(), self._env
         options = {"controlmaster": "yes", "loglevel": "INFO"}
         if config.get("serveraliveinterval", ["0"]) == ["0"]:
-            # One that may have cost a password is worth more patience.
+            # Give up later on a login that may have needed a password, since it cannot be made
+            # again unattended.
             options["serveraliveinterval"] = "10" if may_ask else "4"
-        # The time that the user takes over a jump host's questions would count.
+        # A timeout would include the time that the user takes to answer a jump host.
         jumps = may_ask and config.keys() & {"proxyjump", "proxycommand"}
         if config.get("connecttimeout", ["none"]) == ["none"] and not jumps:
             options["connecttimeout"] = "15"
@@ -174,7 +175,7 @@ class SshLogin:
 
     @asynccontextmanager
     async def _alone(self, wait: bool) -> AsyncIterator[None]:
-        """Of two masters that are started at once, the second would be out of reach for ever."""
+        """Allow one login at a time. A second master would get no socket, and never be ended."""
         with self._lock.open("wb") as lock:
             while True:
                 with suppress(BlockingIOError):

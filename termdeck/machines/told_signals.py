@@ -41,7 +41,7 @@ class ToldSignals:
         self._tell_by(0)
 
     def table(self, before: Table) -> Table:
-        """Those that wait, those that waited when it last told, and the latest."""
+        """The signals to send: the latest, and any that waits or waited at the last sending."""
         recent = [one for one in self._deck.part(Signals).recent() if one.id not in self._judged]
         waited = {id for id, fields in before.items() if fields["pending"]}
         older = [one for one in recent[_RECENT:] if one.pending or one.id in waited]

@@ -105,7 +105,10 @@ class ServedLink:
             running.task.cancel()
 
     def _is_late(self, sent_at: float) -> bool:
-        """Also all that waited behind it: the end of a typed line is not safe without its start."""
+        """Whether a message was held up too long, or was queued behind one that was.
+
+        Both kinds are dropped, because the end of a typed line is not safe without its start.
+        """
         now = time.time()
         if now - sent_at > STALE_SECONDS:
             self._thawed_at = now

@@ -78,7 +78,7 @@ def _has_shown_last_key(session: Session) -> bool:
 
 
 async def _check(deck: Deck, session: Session, program: Kept, launch: Launch) -> Launch:
-    """How it is to be woken. Nothing is awaited after the last look at it."""
+    """Raise `CannotSleep`, or return how to wake it. Nothing is awaited after the last check."""
     record, profile = session.record, session.profile
     reason = await hidden_obstacle(deck, session)
     running = await asyncio.to_thread(

@@ -171,7 +171,7 @@ def _has_reacted(session: Session, shown: str | None) -> bool:
 
 
 def _shows_dialog(session: Session) -> bool:
-    """One that no rule knows is told from a slow start by having been drawn, and left standing."""
+    """An unknown dialog counts too: the agent has drawn something, and has then stayed quiet."""
     if session.state is State.BLOCKED:
         return True
     if _takes_keys(session) or time.monotonic() - session.last_output < _STANDING_SECONDS:

@@ -11,7 +11,7 @@ from termdeck.prompts.queue import PromptQueue
 
 _START_SECONDS = 60
 _LAST_SECONDS = 3
-"""The question may be of its first turn, and then the work is about to move."""
+"""How long to wait after a question. If it comes from the first turn, the work is about to move."""
 
 
 async def handoff(

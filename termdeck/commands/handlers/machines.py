@@ -38,7 +38,7 @@ def _check_is_user(context: Context) -> None:
 
 
 def _transport(context: Context, name: str) -> Transport:
-    """Also that of a machine which could not be added for lack of termdeck."""
+    """The way to a linked machine, or to one that still waits for `machine install`."""
     machines, paths = context.deck.part(Machines), context.paths
     if name not in machines.replicas and is_pending(paths, name):
         return Transport(paths, load_machine(paths, name, pending=True))

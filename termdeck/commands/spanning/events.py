@@ -35,7 +35,7 @@ async def events(gathering: Gathering) -> list[Row]:
 
 
 async def _follow_all(gathering: Gathering) -> None:
-    """Also a machine that is added meanwhile."""
+    """Follow every machine, including one that is added while this runs."""
     deck, followed = gathering.context.deck, dict[str, asyncio.Task[None]]()
 
     async def follow(machine: str) -> None:

@@ -58,7 +58,10 @@ class Gathering:
         return await self._each(ask, ANSWER_SECONDS)
 
     async def name_the_silent(self) -> None:
-        """For what the mirrors know already. A server that has just started is still linking."""
+        """Tell the user which machines are out of reach, for a listing that uses only mirrors.
+
+        It waits a moment, because a server that has just started is still making its links.
+        """
         await self._each(self.context.deck.part(Machines).reach, _CONNECTING_SECONDS)
 
     async def _each(self, ask: Callable[[str], Awaitable[T]], seconds: float) -> dict[str, T]:

@@ -53,7 +53,7 @@ class Guest(Client):
 
     @property
     def session(self) -> Session | None:
-        """Never one that it has not gone to, nor one of a third machine."""
+        """The session that it last went to, and only ever one of this machine."""
         return next(filter(None, map(self.deck.sessions.open.get, self.viewpoint.recent)), None)
 
     def layer(self, name: LayerName) -> Sequence[ScreenPart]:
@@ -71,7 +71,7 @@ class Guest(Client):
             )
 
     def leave(self) -> None:
-        """What it has started goes on."""
+        """Close its views. The work that it has started goes on."""
         self.end("closed")
         self.cleanup.close()
         self.close_layer("views")
@@ -105,7 +105,7 @@ class Guest(Client):
             view.press(key)
 
     def _type_ahead(self, given: VisitInput) -> None:
-        """It was on its way as the last view closed. Only a pane that the user expects gets it."""
+        """Pass on a key that came after the last view closed, if it was meant for a pane."""
         typed = given.key or (None if given.paste is None else Paste(given.paste))
         if typed and (given.layer == "pane" or self.session is not self._home):
             self.send_input(typed)

@@ -16,7 +16,7 @@ from termdeck.ui.visits.messages import LayerState
 
 
 class _Sheet(Terminal):
-    """To a sender, it is a terminal."""
+    """The drawn views, in the form of a terminal so that a `ScreenSender` can send them."""
 
     def __init__(self, rect: Rect) -> None:
         super().__init__(rect.width, rect.height, 0)

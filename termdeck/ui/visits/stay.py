@@ -17,7 +17,7 @@ from termdeck.ui.visits.sheets import SheetSender
 
 _FRAME_SECONDS = 1 / 60
 _OPENING_SECONDS = 3.0
-"""So long the visitor's keys are kept for a view that is still being opened."""
+"""How long the visitor's keys are kept for a view that is still being opened."""
 _TYPE_AHEAD_SECONDS = 0.5
 _UNTOLD = 20
 

@@ -42,7 +42,7 @@ class Column:
     widest: int = 0
     """0 for one that shares whatever room the others leave."""
     order: Callable[[AgentRow], Any] | None = None
-    """What matters most is least."""
+    """The key to sort by. The most important row has the smallest key."""
     to_the_right: bool = False
 
 

@@ -88,7 +88,7 @@ class Roster:
         self.select(0 if asked else self.index)
 
     def _is_listed(self, session: Session) -> bool:
-        """Any program that wants a visit is, since the status line counts it."""
+        """Agents are listed, and so is any program that needs the user, as in the status line."""
         if self.place.with_shells or session.is_agent or session.attention:
             return True
         # A plan's worker may have no screen of its own, and is an agent all the same.

@@ -48,7 +48,7 @@ def _amount(roster: Roster, scrolls: bool, is_narrow: bool) -> Line:
 
 
 def _counts(roster: Roster, room: int) -> Line:
-    """They include what the filter hides, so that no request goes unnoticed."""
+    """How many are in each state. Filtered rows count too, so that no request goes unnoticed."""
     counts = tally(row.session for row in roster.all).items()
     wordy: list[Line] = [[(one.role, f"{one.shape} {count} {one.word}")] for one, count in counts]
     if spans.width(line := who.joined(*wordy, joint="  ")) <= room:
