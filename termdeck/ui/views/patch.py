@@ -209,6 +209,9 @@ class Patch(Preview):
         if self._entries and self._cursor_row is not None:
             self._first = self._above((self._cursor, 0), min(self._cursor_row, height - 1))
             self._cursor_row, changed = None, True
+            # Nothing would tell the reader of lines above a patch that fits the screen.
+            if self._top_for_end(len(self._entries) - 1) == (0, 0):
+                self._first = (0, 0)
         if self._entries and changed:
             self._reveal(0)
 

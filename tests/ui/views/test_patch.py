@@ -66,3 +66,17 @@ def test_keys_before_the_first_frame_scroll_nothing_out_of_sight():
     first, _, last = asyncio.run(read())
     assert "first" in first
     assert last.startswith("▶")
+
+
+def test_a_short_patch_shows_a_line_that_is_added_above_the_cursor():
+    async def read():
+        view = DiffView(stand_in_client(), Path(), "", [file_of(["a"], ["a", "b"])])
+        for new in (["a", "b"], ["import os", "a", "b"]):
+            view.show_files([file_of(["a"], new)])
+            await view.patch.loaded()
+            view.render((80, 24))
+        rows = [plain(row) for row in view.patch.lines(80, 24)]
+        view.closed()
+        return rows
+
+    assert "import os" in asyncio.run(read())[0]
