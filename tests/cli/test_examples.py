@@ -61,12 +61,15 @@ def test_settings_load(paths, page, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     paths.user_themes.mkdir(parents=True)
     layout = tmp_path / "up.toml"
-    file, load = {
-        "themes": (paths.user_themes / "mine.toml", lambda: load_theme(paths, "mine")),
+    readers = {
+        "[colours]": (paths.user_themes / "mine.toml", lambda: load_theme(paths, "mine")),
+        "[[tabs]]": (layout, lambda: build_text(SavedLayout, layout.read_text())),
+    }
+    usual = {
         "ralph": (tmp_path / ".ralph.toml", lambda: workspace_settings(paths, tmp_path)),
-        "layouts": (layout, lambda: build_text(SavedLayout, layout.read_text())),
         "plan-files": (tmp_path / "plan.toml", lambda: read_overrides(tmp_path / "plan.toml")),
     }.get(page.stem, (paths.config_file, lambda: load_settings(paths, {})))
     for text in blocks(page, "toml"):
+        file, load = next((one for table, one in readers.items() if table in text), usual)
         file.write_text(text)
         assert load()

@@ -21,6 +21,8 @@ class Part:
     typed: str = ""
     queued: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    agent: str = "fake"
+    """The name under which the scripted agent plays it."""
 
 
 CAST = (
@@ -132,6 +134,9 @@ CAST = (
 def stage(termdeck, cast=CAST):
     """Start the whole cast, and wait until each has reached its state. Returns their ids."""
     install_lifelike(termdeck)
+    with termdeck.paths.config_file.open("a") as config:
+        for name in sorted({part.agent for part in cast} - {"fake"}):
+            config.write(f'\n[agents.{name}]\nlike = "fake"\n')
     folders = {name: termdeck.folder.parent / name for name in PROJECTS}
     for name, files in PROJECTS.items():
         make_repository(folders[name], files)
@@ -166,4 +171,4 @@ def _start(termdeck, part, folder):
     if part.prompt:
         options["prompt"] = part.prompt
     script = ("--script", "\n".join(part.script))
-    return termdeck.new(*script, agent="fake", model="claude-sonnet-4-5", **options)
+    return termdeck.new(*script, agent=part.agent, model="claude-sonnet-4-5", **options)
