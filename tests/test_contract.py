@@ -1,21 +1,29 @@
 """What a release has offered stays: scripts, clients and config files depend on it.
 
 `python -m tests.test_contract` adds to the list whatever is new. Nothing is ever taken off it.
+The command reference takes its JSON fields from the list, so run `make docs` afterwards.
 """
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import click
+import pytest
 
 from termdeck.cli.fronts.ralph_sessions import SESSIONS
-from termdeck.cli.manual import content
+from termdeck.cli.manual import settings
 from termdeck.cli.parser import root
 from termdeck.commands.registry import Registry
 from termdeck.config.keymap import default_modes
+from termdeck.config.schema import written_name
 from termdeck.config.themes import ROLES
 from termdeck.server.http.routes.table import all_routes
+from tests.contract_tour import Tour
 
 FROZEN = Path(__file__).parent / "data" / "contract.txt"
+_ADDING = "ADD_TO_CONTRACT"
 
 
 def _command_line(context):
@@ -48,35 +56,41 @@ def _routes():
 
 
 def _settings():
-    for topic in content.settings():
-        yield from (f"setting {topic.title} {key}" for key, _ in topic.entries)
+    for table in settings.tables():
+        yield from (f"setting {table.title} {written_name(one)}" for one in table.fields)
     for mode in default_modes().values():
         yield from (f"setting [keys.{mode.name}] {one.action}" for one in mode.bindings)
     yield from (f"role {role}" for role in ROLES)
 
 
-def _json_fields():
-    for command in Registry().commands.values():
-        if command.json:
-            yield from (f"field {command.name} {column}" for column in command.columns)
-
-
-def offered():
+def declared():
     top = click.Context(root(), info_name="termdeck")
     # ralph's parser takes any prompt, so its own subcommands hang from no group.
     ralph = click.Context(SESSIONS, info_name="termdeck ralph sessions")
-    return {*_command_line(top), *_command_line(ralph), *_json_fields(), *_routes(), *_settings()}
+    return {*_command_line(top), *_command_line(ralph), *_routes(), *_settings()}
 
 
 def frozen():
     return set(FROZEN.read_text().splitlines())
 
 
-def test_nothing_that_was_released_has_gone():
+@pytest.mark.timeout(600)
+def test_nothing_that_was_released_has_gone(termdeck, new_machine, monkeypatch):
+    monkeypatch.chdir(termdeck.folder)
+    tour = Tour(termdeck)
+    try:
+        tour.take(new_machine("lab"))
+    finally:
+        tour.api.close()
+    with_json = {one.name for one in Registry().commands.values() if one.json and not one.hidden}
+    assert with_json - tour.asked == set(), "add it to tests/contract_tour.py"
+    offered = declared() | tour.seen
+    if os.environ.get(_ADDING):
+        FROZEN.write_text("".join(f"{line}\n" for line in sorted(frozen() | offered)))
     assert len(frozen()) > 100
-    assert sorted(frozen() - offered()) == []
+    assert sorted(frozen() - offered) == []
 
 
 if __name__ == "__main__":
-    FROZEN.touch()
-    FROZEN.write_text("".join(f"{line}\n" for line in sorted(frozen() | offered())))
+    command = [sys.executable, "-m", "pytest", "-q", __file__]
+    sys.exit(subprocess.call(command, env=os.environ | {_ADDING: "1"}))

@@ -97,3 +97,8 @@ def flag(name: str, help: str) -> Param:
 
 
 SESSION = argument("session", "A session's name, its id, or the start of its id.")
+RUN = argument(
+    "run",
+    "A run's id, or the start of one. The default is this project's latest run.",
+    required=False,
+)

@@ -12,7 +12,7 @@ def plan_check(call: CommandCall) -> None:
 
 
 def plan_draft(call: CommandCall) -> None:
-    """Only the markdown goes to standard output, so that it can be redirected into a file."""
+    """Only the markdown or the JSON goes to standard output, so that it can be redirected."""
     files: list[str] = []
 
     def tell(item: dict[str, str]) -> None:
@@ -26,10 +26,14 @@ def plan_draft(call: CommandCall) -> None:
             print(f"\ndrafting goes on, into {files[0]}", file=sys.stderr)
         raise
     draft["file"] = call.path(draft["file"])
-    if call.arguments["detach"]:
+    if call.json:
+        call.show(draft)
+    elif call.arguments["detach"]:
         print(draft["file"])
+    else:
+        print(visible(draft["markdown"]), end="", flush=True)
+    if call.arguments["detach"]:
         return
-    print(visible(draft["markdown"]), end="", flush=True)
     if not draft["objections"]:
         print(f"the critic passed it; it is kept in {draft['file']}", file=sys.stderr)
     elif draft["markdown"]:

@@ -1,4 +1,4 @@
-from termdeck.commands.declaration import Command, argument, flag, option
+from termdeck.commands.declaration import RUN, Command, argument, flag, option
 
 _SQUASH = flag("squash", "Land the changes as one commit.")
 _WAYS = (
@@ -19,11 +19,7 @@ COMMANDS = (
         "plan merge",
         "Land a run on the branch that it started from, once the checks pass on the merged tree.",
         (
-            argument(
-                "run",
-                "A run's id, or the start of one. The default is this project's latest run.",
-                required=False,
-            ),
+            RUN,
             _SQUASH,
             *_WAYS,
         ),

@@ -1,4 +1,4 @@
-from termdeck.commands.declaration import Command, argument, flag, option
+from termdeck.commands.declaration import RUN, Command, argument, flag, option
 
 DIALECT = option(
     "dialect",
@@ -43,6 +43,7 @@ COMMANDS = (
             flag("detach", "Print the draft's file and return at once."),
         ),
         json=True,
+        own_json=True,
         palette=False,
         examples=("plan draft 'Add coupons to the checkout' --agent claude --critic codex",),
     ),
@@ -61,11 +62,7 @@ COMMANDS = (
         "Open an agent with which you can discuss a run, and print its session's id. If"
         " the run has one already, this goes back to it.",
         (
-            argument(
-                "run",
-                "A run's id, or the start of one. The default is this project's latest run.",
-                required=False,
-            ),
+            RUN,
             option("agent", "AGENT", "The agent to use. The default is the workers' agent."),
         ),
         owns_id=True,

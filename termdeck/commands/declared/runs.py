@@ -1,14 +1,9 @@
-from termdeck.commands.declaration import Command, argument, flag, option
+from termdeck.commands.declaration import RUN, Command, argument, flag, option
 from termdeck.commands.declared.plan_files import DIALECT
 from termdeck.commands.declared.sessions import FALLBACK
 
 GROUPS = {"plan": "Check, draft and run markdown plans."}
 
-_RUN = argument(
-    "run",
-    "A run's id, or the start of one. The default is this project's latest run.",
-    required=False,
-)
 _STEP = argument("step", "A step's id. You can give it without RUN.", required=False)
 
 RUN_ARGUMENTS = (
@@ -110,7 +105,7 @@ COMMANDS = (
     Command(
         "plan status",
         "Show a run's steps and what it has spent.",
-        (_RUN,),
+        (RUN,),
         needs="nothing",
         json=True,
         changes=False,
@@ -120,7 +115,7 @@ COMMANDS = (
     Command(
         "plan report",
         "Show what needs your attention in a run, and then each step's report, time and cost.",
-        (_RUN,),
+        (RUN,),
         needs="nothing",
         json=True,
         changes=False,
@@ -131,7 +126,7 @@ COMMANDS = (
     Command(
         "plan watch",
         "Show a run's progress until it stops. The exit status is 0 if every step is verified.",
-        (_RUN,),
+        (RUN,),
         changes=False,
         palette=False,
         owns_id=True,
@@ -141,38 +136,38 @@ COMMANDS = (
     Command(
         "plan pause",
         "Pause a run. The attempts that are under way finish first.",
-        (_RUN,),
+        (RUN,),
         examples=("plan pause",),
     ),
     Command(
         "plan resume",
         "Continue a run, with your edits to its plan and any options that you give.",
-        (_RUN, *REPAIR_OPTIONS),
+        (RUN, *REPAIR_OPTIONS),
         examples=("plan resume --max-cost 40",),
     ),
     Command(
         "plan approve",
         "Let a step start that waits for your approval. The default is the step that is waiting.",
-        (_RUN, _STEP),
+        (RUN, _STEP),
         examples=("plan approve",),
     ),
     Command(
         "plan retry",
         "Try a step again, and resume the run. The default is every failed step or, if "
         "none failed, every unverified one.",
-        (_RUN, _STEP, *REPAIR_OPTIONS),
+        (RUN, _STEP, *REPAIR_OPTIONS),
         examples=("plan retry --agent codex",),
     ),
     Command(
         "plan skip",
         "Continue a run without a step. The default is the step that failed.",
-        (_RUN, _STEP),
+        (RUN, _STEP),
         examples=("plan skip",),
     ),
     Command(
         "plan cancel",
         "Cancel a run and end its workers. What they did is kept.",
-        (_RUN,),
+        (RUN,),
         examples=("plan cancel",),
     ),
     Command(
@@ -202,7 +197,7 @@ COMMANDS = (
         "Add a note to the prompt of every step that has yet to start.",
         (
             argument("text", "The note.", required=False),
-            option("run", "RUN", _RUN.help),
+            option("run", "RUN", RUN.help),
             flag("clear", "Drop the earlier notes."),
         ),
         examples=("plan note 'Do not change the public API'",),
@@ -210,7 +205,7 @@ COMMANDS = (
     Command(
         "plan export",
         "Print a run as JSON in the Agent2Agent (A2A) format, with one task for each step.",
-        (_RUN,),
+        (RUN,),
         needs="nothing",
         changes=False,
         palette=False,

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -25,8 +26,9 @@ def test_a_rough_file_is_refined_until_it_validates_and_passes(plans, tmp_path):
     assert plans.panes("author") == plans.panes("critic") == []
 
     agent = scripted(tmp_path / "b", [GOOD], ["No farewell.\nREVIEW_FAIL"])
-    done = termdeck.run("plan", "draft", "Greet", "--agent-command", agent, "--rounds", 1, status=1)
-    assert done.stdout == GOOD
+    words = ("Greet", "--agent-command", agent, "--rounds", 1, "--json")
+    done = termdeck.run("plan", "draft", *words, status=1)
+    assert json.loads(done.stdout)["markdown"] == GOOD
     assert done.stderr.endswith("No farewell.\n")
 
     assert "no file" in plans.refusal("draft", goal="ntoes.md")
