@@ -58,7 +58,7 @@ class IdleAgent:
         for path in (*self.log.earlier, self.log.path) if self.log else ():
             with opened(path) as file:
                 lines = (line for line in file if any(word in line for word in wanted))
-                yield from (parse_object(line.decode(errors="replace")) for line in lines)
+                yield from (parse_object(line) for line in lines)
 
 
 @dataclass(frozen=True)

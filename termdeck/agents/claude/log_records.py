@@ -9,6 +9,7 @@ from termdeck.agents.claude.log_messages import from_others, tagged, without_con
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,
+    content_blocks,
     content_text,
     count,
     iso_time,
@@ -148,8 +149,7 @@ class ClaudeParser(jsonl.RecordParser):
                 self.cursor.reported[task] = False, _time(record)
 
     def _user(self, record: Json) -> Iterator[Entry]:
-        content = mapping(record.get("message")).get("content")
-        blocks = [{"text": content}] if isinstance(content, str) else mappings(content)
+        blocks = content_blocks(mapping(record.get("message")).get("content"))
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for block in results:
             yield self._result(record, block)
@@ -231,9 +231,7 @@ class ClaudeParser(jsonl.RecordParser):
             self.cursor.memory["inherited_until"] = _time(record)
         else:
             self._count(string(message.get("id")) or _key(record), mapping(message.get("usage")))
-        content = message.get("content")
-        blocks = [{"text": content}] if isinstance(content, str) else mappings(content)
-        for index, block in enumerate(blocks):
+        for index, block in enumerate(content_blocks(message.get("content"))):
             key, time = f"{_key(record)}:{index}", _time(record)
             if block.get("type") == "tool_use":
                 key = string(block.get("id")) or key

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder, newest
-from termdeck.agents.logs.fields import count, parse_object, string
+from termdeck.agents.logs.fields import count, object_in, parse_object, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.request import subagent_name
@@ -57,10 +57,7 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
     def origin(self, subagent: Log) -> SubagentOrigin:
         if subagent.conversation == _MODEL_CALLS:
             return SubagentOrigin("", call=_MODEL_CALLS)
-        try:
-            meta = parse_object(subagent.path.with_suffix(".meta.json").read_text(errors="replace"))
-        except OSError:
-            meta = {}
+        meta = object_in(subagent.path.with_suffix(".meta.json"))
         kind = string(meta.get("name")) or string(meta.get("agentType")) or "subagent"
         task, call = string(meta.get("description")), string(meta.get("toolUseId"))
         return SubagentOrigin(

@@ -84,7 +84,7 @@ def lacks_trust(project: Path, env: Mapping[str, str], headless: bool) -> bool:
     known: Json = {}
     with suppress(OSError):
         text = (agent_folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json").read_bytes()
-        known = mapping(parse_object(text.decode(errors="replace")).get("projects"))
+        known = mapping(parse_object(text).get("projects"))
     # A repository does not inherit the trust of a folder above it.
     places = [project] if (project / ".git").exists() else [project, *project.parents]
     return not any(mapping(known.get(str(one))).get("hasTrustDialogAccepted") for one in places)

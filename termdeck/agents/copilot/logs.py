@@ -98,7 +98,7 @@ class CopilotLogs(MovableLogs):
         return name in (f"{conversation}/{_EVENTS}", f"{conversation}/{_PLAN}")
 
     def moved_line(self, line: bytes, old: str, new: str) -> bytes:
-        record = parse_object(line.decode(errors="replace")) if b'"cwd"' in line else {}
+        record = parse_object(line) if b'"cwd"' in line else {}
         if old == new or record.get("type") not in _FOLDER_EVENTS:
             return line
         data = mapping(record.get("data"))

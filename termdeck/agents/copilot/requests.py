@@ -41,7 +41,7 @@ def _open_events(log: Path) -> list[Json]:
         file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
         while line := file.readline(LONGEST_LINE):
             if line.startswith(_PERMISSION):
-                event = parse_object(line.decode(errors="replace"))
+                event = parse_object(line)
                 data = mapping(event.get("data"))
                 if event.get("type") == "permission.requested":
                     waiting[string(data.get("requestId"))] = data

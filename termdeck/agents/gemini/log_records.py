@@ -14,6 +14,7 @@ from termdeck.agents.gemini.log_calls import logged_call, with_result
 from termdeck.agents.gemini.projects import text_of
 from termdeck.agents.logs.fields import (
     Json,
+    content_blocks,
     count,
     iso_time,
     mapping,
@@ -47,8 +48,9 @@ def prompt_text(record: Json) -> str:
 
 
 def _text(content: object) -> str:
-    parts = [{"text": content}] if isinstance(content, str) else mappings(content)
-    texts = (string(part.get("text")) for part in parts if not part.get("thought"))
+    texts = (
+        string(part.get("text")) for part in content_blocks(content) if not part.get("thought")
+    )
     return "".join(text for text in texts if not _CONTEXT.match(text))
 
 
@@ -100,7 +102,7 @@ class GeminiParser(RecordParser):
         with self._path.open("rb") as file:
             file.seek(self.cursor.offset)
             while line := file.readline(LONGEST_LINE):
-                record = parse_object(line.decode(errors="replace"))
+                record = parse_object(line)
                 if iso_time(record.get("timestamp")) > time + _COPYING_SECONDS:
                     break
                 if record.get("type") != "user" and "$set" not in record:
@@ -202,7 +204,7 @@ def _usage(tokens: Json) -> Usage:
 
 def with_header(line: bytes, **fields: str) -> bytes:
     """`line` with these fields, if it is a header or an update of its id."""
-    record = parse_object(line.decode(errors="replace")) if b'"sessionId"' in line else {}
+    record = parse_object(line) if b'"sessionId"' in line else {}
     if "projectHash" in record:
         record |= fields
     elif "sessionId" in mapping(record.get("$set")) and "sessionId" in fields:

@@ -146,7 +146,7 @@ def _records(path: Path, holding: bytes = b"") -> Iterator[Json]:
     with suppress(OSError), path.open("rb") as file:
         while line := file.readline(jsonl.LONGEST_LINE):
             if holding in line:
-                yield parse_object(line.decode(errors="replace"))
+                yield parse_object(line)
 
 
 def _conversation_log(path: Path) -> Log | None:

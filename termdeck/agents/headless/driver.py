@@ -72,7 +72,7 @@ class WorkerDriver(ABC):
         self.begin()
         for line in agent.stdout:
             _pass_on(line)
-            self.take(parse_object(line.decode(errors="replace")))
+            self.take(parse_object(line))
         status = agent.wait()
         return 128 - status if status < 0 else status
 

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -13,14 +14,24 @@ _LATEST_TIME = 1e11
 DEEPEST_NESTING = 100
 
 
-def parse_object(source: str) -> Json:
+def parse_object(source: str | bytes) -> Json:
     """Empty unless `source` is a JSON object. An editor may have put a byte order mark first."""
+    if not isinstance(source, str):
+        source = source.decode(errors="replace")
     try:
         found = mapping(json.loads(source.removeprefix("\ufeff"), strict=False))
     except (ValueError, RecursionError):
         return {}
     may_be_deep = source.count("{") + source.count("[") > DEEPEST_NESTING
     return {} if may_be_deep and _is_too_deep(found) else found
+
+
+def object_in(path: Path) -> Json:
+    """The JSON object in a file. Empty if the file cannot be read."""
+    try:
+        return parse_object(path.read_bytes())
+    except OSError:
+        return {}
 
 
 def _is_too_deep(value: Json) -> bool:
@@ -38,6 +49,11 @@ def mapping(value: object) -> Json:
 
 def mappings(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def content_blocks(content: object) -> list[Json]:
+    """A message's content as blocks. A bare string counts as one block of text."""
+    return [{"text": content}] if isinstance(content, str) else mappings(content)
 
 
 def string(value: object) -> str:

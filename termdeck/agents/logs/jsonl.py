@@ -223,7 +223,7 @@ def batches(path: Path, parser: RecordParser) -> Iterator[Batch]:
 
 def first_record(path: Path) -> Json:
     with opened(path) as file:
-        return parse_object(file.readline(LONGEST_LINE).decode(errors="replace"))
+        return parse_object(file.readline(LONGEST_LINE))
 
 
 def _read_line(

@@ -49,7 +49,7 @@ class OpenCodeApi:
             for line in response:
                 # Streamed text makes up nearly all events, and none is needed.
                 if line.startswith(b"data:") and b'"type":"message.' not in line[:100]:
-                    yield parse_object(line[5:].decode(errors="replace"))
+                    yield parse_object(line[5:])
 
     def hang_up(self) -> None:
         if self._stream:

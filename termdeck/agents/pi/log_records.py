@@ -95,7 +95,7 @@ class PiParser(jsonl.RecordParser):
         """A record and all that lead to it. None if one of them is damaged."""
         if id and id not in self._parents:
             with self._path.open("rb") as file:
-                records = (parse_object(line.decode(errors="replace")) for line in file)
+                records = (parse_object(line) for line in file)
                 self._parents = {
                     string(one.get("id")): string(one.get("parentId")) for one in records
                 }

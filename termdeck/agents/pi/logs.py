@@ -63,7 +63,7 @@ class PiLogs(MovableLogs):
         if (log := self.locate(conversation, env)) is None:
             return
         header, _, rest = log.path.read_bytes().partition(b"\n")
-        old, new = parse_object(header.decode(errors="replace")).get("cwd"), os.path.realpath(cwd)
+        old, new = parse_object(header).get("cwd"), os.path.realpath(cwd)
         if old == new:
             return
         target = self.place_for(log.path.name, cwd, env)

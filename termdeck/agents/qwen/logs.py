@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder, newest
-from termdeck.agents.logs.fields import Json, count, number, parse_object, string
+from termdeck.agents.logs.fields import count, number, object_in, parse_object, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.request import subagent_name
@@ -47,7 +47,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         return jsonl.batches(log.path, QwenParser(jsonl.resumed(log.path, cursor), is_subagent))
 
     def origin(self, subagent: Log) -> SubagentOrigin:
-        meta = _json_in(subagent.path.with_suffix(".meta.json"))
+        meta = object_in(subagent.path.with_suffix(".meta.json"))
         kind, call = string(meta.get("agentType")) or "subagent", string(meta.get("toolUseId"))
         return SubagentOrigin(
             name=subagent_name(kind, string(meta.get("description"))),
@@ -64,7 +64,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         for chats in _projects(env).glob("*/chats"):
             with suppress(OSError):
                 paths = chats.glob("*.runtime.json") if chats.stat().st_mtime > since else ()
-                files = (_json_in(path) for path in paths if path.stat().st_mtime > since)
+                files = (object_in(path) for path in paths if path.stat().st_mtime > since)
                 own += [file for file in files if file.get("pid") == pid]
         latest = max(own, key=lambda file: number(file.get("started_at")), default=None)
         return string(latest.get("session_id")) if latest else None
@@ -79,7 +79,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
             raise TermdeckError("this conversation has no prompt yet, so there is nothing to copy")
 
         def forked(line: bytes) -> bytes:
-            if not (record := parse_object(line.decode(errors="replace"))):
+            if not (record := parse_object(line)):
                 return b""
             origin = {"sessionId": conversation, "messageUuid": record.get("uuid")}
             record |= {"sessionId": new, "cwd": os.path.realpath(cwd), "forkedFrom": origin}
@@ -115,13 +115,6 @@ class QwenLogs(ThreadedLogs, MovableLogs):
 def _projects(env: Env) -> Path:
     variable = "QWEN_RUNTIME_DIR" if env.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
     return agent_folder(env, variable, ".qwen") / "projects"
-
-
-def _json_in(path: Path) -> Json:
-    try:
-        return parse_object(path.read_text(errors="replace"))
-    except OSError:
-        return {}
 
 
 def _conversation_log(path: Path) -> Log | None:

@@ -61,7 +61,7 @@ class RalphLogs(MovableLogs):
         with log.path.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             lines = [line for line in file if line.endswith(b"\n")]
-            records = (parse_object(line.decode(errors="replace")) for line in reversed(lines))
+            records = (parse_object(line) for line in reversed(lines))
             if start := next((one for one in records if one.get("type") == "start"), None):
                 moved = start | {"workspace": os.path.realpath(cwd), "time": time.time()}
                 file.seek(sum(map(len, lines)))  # Over a last line that a kill cut short.

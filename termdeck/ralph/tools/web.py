@@ -56,7 +56,7 @@ class WebSearch:
                 headers={"Accept": "application/json", **headers},
             )
             with request.build_opener(_NoRedirect).open(asked, timeout=_SECONDS) as response:
-                if answer := parse_object(response.read(_LARGEST_ANSWER).decode(errors="replace")):
+                if answer := parse_object(response.read(_LARGEST_ANSWER)):
                     return answer
             reason = "its answer is not JSON"
         except error.HTTPError as refusal:
