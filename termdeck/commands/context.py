@@ -80,6 +80,11 @@ class Context:
         """The id of the session that the command was typed in."""
         return None if self.client or self.link else self.env.get("TERMDECK_SESSION")
 
+    @property
+    def in_pane(self) -> bool:
+        """A command from a pane may be an agent's, so it must not move the user's focus."""
+        return self.pane in self.deck.sessions.open
+
     def check_writable(self, purpose: str = "change things") -> None:
         if self.read_only:
             raise TermdeckError(

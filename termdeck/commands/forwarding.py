@@ -113,7 +113,7 @@ async def _call(
     def may_focus() -> bool:
         """The user may have gone on to type elsewhere while the link was slow."""
         has_moved_on = deck.tabs.focused(context.viewpoint) not in (began_at, None)
-        return context.pane not in deck.sessions.open and not (context.client and has_moved_on)
+        return not context.in_pane and not (context.client and has_moved_on)
 
     def hear(reply: Reply) -> None:
         if pane := reply.pane:

@@ -5,6 +5,7 @@ from dataclasses import asdict, field, replace
 from enum import StrEnum
 
 from termdeck.core.dataclass import dataclass
+from termdeck.core.errors import TermdeckError
 
 HELPER_NAME = "termdeck"
 """The `$0` of each shell line that termdeck runs for the user, so that the next server can tell.
@@ -191,6 +192,11 @@ class SessionRecord:
     def log_home(self) -> Mapping[str, str]:
         """The environment in which to look for its agent's log."""
         return self.log_homes[-1] if self.log_homes else self.env
+
+    def check_started(self) -> None:
+        """Raises the reason why its program could not start, if there is one."""
+        if self.failure:
+            raise TermdeckError(self.failure)
 
     def with_typed_agent(self) -> "SessionRecord":
         """The record that it would have if termdeck had started its typed agent."""

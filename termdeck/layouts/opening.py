@@ -151,8 +151,7 @@ class LayoutOpening:
             await lifecycle.start(deck, session, pane.launch)
         elif session.stage is Stage.ENDED:
             await resume(deck, session.record, self._env, self._viewpoint)
-        if session.record.failure:
-            raise TermdeckError(session.record.failure)
+        session.record.check_started()
         if line := pane.given.type:
             if not await await_shell_prompt(session):
                 raise TermdeckError(f"{session.label} was not free at its prompt; run {line} there")

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 from termdeck.agents.launch import Launch
 from termdeck.config.sections.plans import PlanSettings
-from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.text import one_line
@@ -52,8 +51,7 @@ async def open_lead(
         place(deck, session, viewpoint, Placement(tab=True, focus=False))
         size_for_pane(deck, session, viewpoint)
         await lifecycle.start(deck, session, launch)
-    if session.record.failure:
-        raise TermdeckError(session.record.failure)
+    session.record.check_started()
     return session
 
 

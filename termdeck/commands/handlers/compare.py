@@ -129,7 +129,7 @@ def _place(context: Context, session: Session, earlier: Sequence[Session], task:
     if earlier:
         placement = Placement(beside=earlier[-1].id, focus=False, prompt=task)
     else:
-        placement = Placement(tab=True, focus=context.pane not in deck.sessions.open, prompt=task)
+        placement = Placement(tab=True, focus=not context.in_pane, prompt=task)
     place(deck, session, context.viewpoint, placement)
     size_for_pane(deck, session, context.viewpoint)
 

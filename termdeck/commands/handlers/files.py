@@ -88,11 +88,9 @@ async def file_send(
     hunk: str | None,
     **where: Where,
 ) -> object:
-    from termdeck.core.lookup import find_record
-
     if lines and hunk:
         raise UsageError("give --lines or --hunk, not both")
-    record = find_record(list(context.deck.sessions.records.values()), recipient)
+    record = context.deck.sessions.record(recipient)
     place = await asyncio.to_thread(chosen_place, context, **where)
     quote = await asyncio.to_thread(_quote, place, path, record.cwd, lines, hunk)
     prompt = {"session": record.id, "text": quote + comment}

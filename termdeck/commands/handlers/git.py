@@ -7,11 +7,10 @@ from termdeck.checkpoints.authors import Authorship, authors
 from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.relative import lineage, parent, within
 from termdeck.commands.context import Context
-from termdeck.commands.handlers.checkpoints import announce
+from termdeck.commands.handlers.checkpoints import announce, session_names
 from termdeck.commands.places import ChosenWorkspace, chosen_place
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.store.sessions import load_sessions
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository import refs, staging
 from termdeck.workspace.repository.checkout import checkout, safe_name
@@ -27,7 +26,7 @@ def git_status(context: Context, **where: Where) -> dict[str, object]:
     status = read_status(root)
     with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
         sessions = authors(history, (change.path for change in status.changes))
-        names = {record.id: record.name for record in load_sessions(history.database)}
+        names = session_names(history)
     changes = []
     for change in status.changes:
         ids = sessions.get(change.path, Authorship([], []))

@@ -34,7 +34,7 @@ async def handoff(
         limited = record.limit is not None
         draft = await draft_brief(deck, source, context.env, limited, with_copy=False)
         return draft.text
-    focus = context.pane == record.id or context.pane not in deck.sessions.open
+    focus = context.pane == record.id or not context.in_pane
     wish = HandoffWish(agent, context.env, context.viewpoint, focus, name, model, permission, brief)
     # Shielded: given by the first agent itself, this ends its own caller halfway.
     new = await asyncio.shield(_hand_over(context, record, wish))

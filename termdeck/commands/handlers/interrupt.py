@@ -7,7 +7,7 @@ from termdeck.core.session import State
 from termdeck.core.text import listed
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
-from termdeck.terminal.keyboard import encode_input, key_named
+from termdeck.terminal.keyboard import key_named
 
 _BETWEEN_KEYS_SECONDS = 0.3
 """Two escapes in one read would be taken for Alt and Esc."""
@@ -62,4 +62,4 @@ async def _press_keys(deck: Deck, session: Session) -> None:
         if place:
             await asyncio.sleep(_BETWEEN_KEYS_SECONDS)
         if not _why_not(session):
-            deck.sessions.type(session, encode_input(key_named(name), session.terminal.screen))
+            deck.sessions.deliver(session, [key_named(name)])

@@ -11,7 +11,7 @@ from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
 from termdeck.config.own_commands import LINE_LIMIT, CommandPlace, OwnCommand, check_line
 from termdeck.config.sections.general import General
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.errors import UsageError
 from termdeck.core.secrets import masked
 from termdeck.core.text import name_advice, one_line
 from termdeck.deck import lifecycle
@@ -176,8 +176,7 @@ async def _in_pane(
     size_for_pane(deck, session, viewpoint)
     deck.part(Popups).put_away(viewpoint)
     await lifecycle.start(deck, session, launch)
-    if session.record.failure:
-        raise TermdeckError(session.record.failure)
+    session.record.check_started()
     return session.id
 
 

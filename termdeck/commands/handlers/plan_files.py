@@ -76,6 +76,6 @@ async def plan_lead(context: Context, run: str | None, agent: str | None) -> str
     name = await deck.store.run(run_named, context.paths, run, context.cwd)
     found = await deck.part(Runs).fetch(name)
     session = await open_lead(deck, found, agent, context.env, context.viewpoint)
-    if context.pane not in deck.sessions.open:
+    if not context.in_pane:
         deck.tabs.focus(context.viewpoint, session.id)
     return session.id

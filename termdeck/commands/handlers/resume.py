@@ -41,7 +41,7 @@ async def fork(
     context: Context, session: str, name: str | None, worktree: bool, clean: bool
 ) -> str:
     deck = context.deck
-    record, focus = deck.sessions.record(session), context.pane not in deck.sessions.open
+    record, focus = deck.sessions.record(session), not context.in_pane
     if clean and not worktree:
         raise UsageError("--clean goes with --worktree")
     source = record.with_typed_agent()
@@ -64,6 +64,5 @@ async def fork(
 
 
 def _started(session: Session) -> str:
-    if session.record.failure:
-        raise TermdeckError(session.record.failure)
+    session.record.check_started()
     return session.id

@@ -86,7 +86,7 @@ async def new(
     else:
         session = lifecycle.create(deck, wanted)
     session.record.fallback_agent = fallback
-    focus = not no_focus and context.pane not in deck.sessions.open
+    focus = not no_focus and not context.in_pane
     place(deck, session, viewpoint, Placement(split, tab, context.pane, focus, prompt or ""))
     if wanted_size:
         deck.sessions.resize(session, *wanted_size)
@@ -301,16 +301,14 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
         if change.session is found:
             passed.append(change.session.state)
 
-    stop = deck.events.listen(StateChanged, note)
     try:
-        async with asyncio.timeout(timeout):
-            if found and State.STARTING not in state and State.EXITED not in state:
-                await waking.woken(found)
-            await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)
+        with deck.events.listening(StateChanged, note):
+            async with asyncio.timeout(timeout):
+                if found and State.STARTING not in state and State.EXITED not in state:
+                    await waking.woken(found)
+                await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)
     except TimeoutError:
         raise TimedOut(f"{record.name} is still {passed[-1]} after {timeout:g} s") from None
-    finally:
-        stop()
     if reached := next((one for one in passed if one in state), None):
         if found and reached is State.BLOCKED:
             await first_request(deck, found)  # The caller will look for it in the inbox next.

@@ -221,8 +221,7 @@ async def _resume_or_fork(
     session = await asyncio.shield(
         go_on(context.deck, found, context.env, context.viewpoint, fork, cwd)
     )
-    if session.record.failure:
-        raise TermdeckError(session.record.failure)
+    session.record.check_started()
     if cwd is None and not found.plain:
         tell_of_move(context, found.details.folder, session)
     return session.id
