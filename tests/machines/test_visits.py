@@ -22,6 +22,10 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     editor.chmod(0o755)
     with (lab.home / ".profile").open("a") as profile:
         print(f"export EDITOR={editor}", file=profile)
+    hook = lab.folder / ".git" / "hooks" / "pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\necho the hook waits; read line < /dev/tty\n")
+    hook.chmod(0o755)
     termdeck.configure('[keys.git]\ncommit = "Z"')
     termdeck.run("server", "reload")
     lab.new("cat", name="theirs")
@@ -58,13 +62,17 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     lab.plug_in()
     console.see("Esc cancel")
     console.type(" out\r")
+    console.see("the hook waits")
+    console.type("\r")
     console.see("lab: committed")
     assert git(lab.folder, "log", "-1", "--format=%s") == b"Spell it out\n"
     assert (lab.focused(), lab.session("theirs")["size"]) == ("theirs", size)
 
+    console.press("esc")
+    console.see("lab · work", "line twenty")
+
     lab.freeze()
     await_link(termdeck, "lab", "slow")
-    # The file's view is still below, unless the commit took long enough for its pane to be shown.
     console.until(lambda: "SESSIONS" in console.text or console.press("esc"))
     lab.unplug()
     console.see("lab down")

@@ -25,7 +25,7 @@ from termdeck.machines.messages import Call, Reply, checked
 from termdeck.machines.remote_terminal import FRAME_LIMIT
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.client import Client
-from termdeck.ui.screen_part import Handler
+from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.visits.guest_view import GuestView
 from termdeck.ui.visits.messages import (
     COMMAND,
@@ -79,6 +79,8 @@ class Visit:
         self._unheard: deque[float] = deque()
         self._began = time.monotonic()
         self._under = list(client.views)
+        self._aside: list[ScreenPart] = []
+        """Those of them that are hidden while the guest shows a pane, such as that of a commit."""
         self._panes = {client.session, self.session}
         """The user is still with it while one of these has the focus, unless typing here."""
         columns, lines = client.viewpoint.screen
@@ -171,6 +173,8 @@ class Visit:
             client.fail(error)
         finally:
             client.ended.remove_done_callback(detached)
+            for view in self._aside:
+                view.closed()
             self._hide(*_LAYERS)
 
     def _heard(self, reply: Reply) -> None:
@@ -216,8 +220,8 @@ class Visit:
             await client.deck.events.until(lambda: id in mirrors, Changed)
         self._going = None
         if id in mirrors and self._is_with_user:
-            for view in self._under:
-                client.close(view)
+            self._aside += (view for view in client.views if view in self._under)
+            client.views = [view for view in client.views if view not in self._under]
             client.put_popup_away()
             client.in_sidebar = False
             self._panes.add(mirrors[id])
@@ -243,6 +247,7 @@ class Visit:
         elif name == "pane" and self.session:
             client.open_in_pane(self.session, self.hold(name))
         else:
+            client.views, self._aside = self._aside + client.views, []
             opened_by = layer.opened_by
             client.open(self.hold(name))
             layer.opened_by = opened_by
