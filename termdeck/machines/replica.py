@@ -1,5 +1,6 @@
 """Keep the mirrors of one machine's sessions and signals as its feed says."""
 
+import time
 from collections.abc import Sized
 from typing import Any
 
@@ -43,8 +44,10 @@ class Replica:
         self._signals = RemoteSignals(deck, self.link)
         self._notices = RemoteNotices(deck, self.link)
         self._remembered = remembered
+        # Until the machine answers, a session's age is counted from now, and not from 1970.
+        times = dict.fromkeys(("created_at", "state_since"), time.time())
         for id, fields in remembered.items():
-            self._mirror(id).take(fields)
+            self._mirror(id).take(fields | times)
         self._publish()
 
     def follow(self, _hello: Hello) -> None:

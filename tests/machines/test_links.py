@@ -1,3 +1,5 @@
+import re
+
 from tests.harness.agents import await_request, install_fake
 from tests.harness.machines import await_link
 from tests.harness.waiting import until
@@ -47,6 +49,8 @@ def test_panes_keep_their_places_while_the_link_and_the_server_come_and_go(termd
     assert "unreachable" in termdeck.run("send", id, "x", status=1).stderr
     termdeck.run("server", "restart")
     assert [tab["sessions"] for tab in termdeck.call("tab list")] == [tabs]
+    console = termdeck.attach()
+    console.until(lambda: re.search(r"⊘ lab/there +(now|\dm) ", console.text))
     lab.new(name="meanwhile")
     lab.plug_in()
     until(lambda: [one["name"] for one in termdeck.call("ls")] == ["here", "there", "meanwhile"])
