@@ -64,7 +64,8 @@ def locate(
         elsewhere += _install_folders(program, env.get("HOME") or os.path.expanduser("~"))
     if found := shutil.which(program, path=":".join(elsewhere)):
         return FoundProgram(found, f"{search_path}:{os.path.dirname(found)}")
-    cure = f"install it with `{profile.install}`" if profile.install else "install it"
+    is_agents_own = profile.install and [program] == list(profile.command[:1])
+    cure = f"install it with `{profile.install}`" if is_agents_own else "install it"
     raise TermdeckError(f"`{program}` is not on your PATH; {cure}, or give its full path")
 
 

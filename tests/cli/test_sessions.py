@@ -52,7 +52,11 @@ def test_mistakes_get_one_line_with_the_cure(termdeck):
 
 
 def test_how_a_program_ends_decides_what_stays(termdeck):
-    for words, cure in ((["--", "no-such"], "install it"), (["--cwd", "gone"], "no folder")):
+    for words, cure in (
+        (["--", "no-such"], "install it"),
+        (["--agent", "codex", "no-such"], "install it, or"),
+        (["--cwd", "gone"], "no folder"),
+    ):
         done = termdeck.run("new", *words, status=1)
         assert cure in done.stderr
         assert termdeck.session(done.stdout.strip())["end_reason"] == "failed"
