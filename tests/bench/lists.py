@@ -1,17 +1,15 @@
 """What a key and its frame cost in each list of a large deck, and in views of 50,000 rows.
 
-    python -m tests.bench.lists [deck|rows] [--against CHECKOUT]
+    python -m tests.bench.lists [deck|rows]
 
 It exits 1 if a key in the deck is not drawn within a frame, or holds the loop for over two: its own
 and the one that brings its preview. It also does if 50,000 rows cost over 1.25 times as much as
-500. With `--against`, the rows are also measured in that checkout, in alternating rounds.
+500.
 """
 
 import argparse
 import asyncio
 import gc
-import json
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -87,16 +85,6 @@ async def one_round():
     }
 
 
-def round_in(checkout):
-    """In a new process, with that checkout's package and this checkout's benchmark."""
-    code = (
-        f"import sys; sys.path.insert(0, {str(checkout)!r}); import termdeck; del sys.path[0]\n"
-        "import asyncio, json; from tests.bench.lists import one_round\n"
-        "print(json.dumps(asyncio.run(one_round())))"
-    )
-    return json.loads(subprocess.check_output([sys.executable, "-c", code]))
-
-
 def deck_is_slow():
     slowest = 0.0
     for name, cpu, wait in real_lists.measure():
@@ -105,29 +93,22 @@ def deck_is_slow():
     return slowest > FRAME_SECONDS
 
 
-def rows_grow(against):
-    checkouts = [Path.cwd(), *filter(None, [against])]
-    rounds = [[round_in(checkout) for checkout in checkouts] for _ in range(ROUNDS)]
-    here, *others = (
-        {name: min(one[name] for one in results) for name in results[0]}
-        for results in zip(*rounds, strict=True)
-    )
+def rows_grow():
+    rounds = [asyncio.run(one_round()) for _ in range(ROUNDS)]
+    best = {name: min(one[name] for one in rounds) for name in rounds[0]}
     growths = []
-    for name in dict.fromkeys(key.rpartition(", ")[0] for key in here):
-        few, many = f"{name}, {FEW}", f"{name}, {MANY}"
-        growths.append(here[many] / here[few])
-        ratios = [f"{growths[-1]:.2f} times {FEW} rows"]
-        ratios += [f"{here[many] / other[many]:.2f} times the other checkout" for other in others]
-        print(f"{name}: {here[many] * 1000:.2f} ms, {', '.join(ratios)}")
+    for name in dict.fromkeys(key.rpartition(", ")[0] for key in best):
+        few, many = best[f"{name}, {FEW}"], best[f"{name}, {MANY}"]
+        growths.append(many / few)
+        print(f"{name}: {many * 1000:.2f} ms, {growths[-1]:.2f} times {FEW} rows")
     return max(growths) > MOST_GROWTH
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=("deck", "rows"))
-    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     options = parser.parse_args()
-    grow = options.part != "deck" and rows_grow(options.against)
+    grow = options.part != "deck" and rows_grow()
     is_slow = options.part != "rows" and deck_is_slow()
     return int(grow or is_slow)
 
