@@ -39,6 +39,9 @@ BY_ATTENTION = {
     Attention.FINISHED: FINISHED,
 }
 _BY_STATE = {
+    # These two have an attention, unless a newer machine has sent one that is not known here.
+    State.BLOCKED: WAITING,
+    State.ERROR: FAILED,
     State.WORKING: WORKING,
     State.STARTING: Badge(2, "◌", "starting", "muted"),
     State.UNKNOWN: Badge(1, "?", "unknown", "muted"),

@@ -84,7 +84,7 @@ def indexed(transcripts, format, id):
     assert header_lines(conversation, 80)
     assert "".join(as_markdown(conversation, tree)).encode()
     exported = json.loads("".join(as_json(conversation, tree)), parse_constant=pytest.fail)
-    assert len(exported["entries"]) == len(entries)
+    assert len(exported["entries"]) == sum(not node.depth for node in tree)
     for entry in entries:
         assert list(entry_lines(entry, 80, unfolded=True))
     return entries

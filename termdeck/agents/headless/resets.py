@@ -21,6 +21,8 @@ _MOMENT = re.compile(
 )
 _LONGEST_BACKOFF_SECONDS = 600
 """An agent that is "retrying in" no more than this may have picked the time itself."""
+_LONGEST_WAIT_SECONDS = 366 * 86400
+"""No limit lasts longer, and a much later moment could not be written as a date."""
 _JUST_PASSED_SECONDS = 3600
 """A time of day that has only just passed means that moment, and not the same one tomorrow."""
 
@@ -33,7 +35,8 @@ def reset_in(message: str, now: float, zone: str = "", margin: float = 60) -> fl
     for span in _SPAN.finditer(message):
         parts = re.findall(_PART, span["span"].lower())
         wait = sum(float(amount) * SECONDS_IN[unit] for amount, unit in parts)
-        if wait > _LONGEST_BACKOFF_SECONDS or not span[0].lower().startswith("retrying"):
+        is_backoff = wait <= _LONGEST_BACKOFF_SECONDS and span[0].lower().startswith("retrying")
+        if not is_backoff and wait <= _LONGEST_WAIT_SECONDS:
             return now + wait
     if found := _MOMENT.search(message):
         with suppress(ValueError):

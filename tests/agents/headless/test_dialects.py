@@ -11,9 +11,10 @@ from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.run import Trouble
 from tests.harness.fuzzing import seeds
+from tests.harness.spoiling import with_odd_values
 
 RECORDED = Path(__file__).parents[2] / "data" / "headless"
-WROTE = "Wrote notes.txt."
+WROTE, FEE = "Wrote notes.txt.", "Fee is in."
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,10 @@ WROTE = "Wrote notes.txt."
         ("codex-429.jsonl", "", 0, 0, 0, "429"),
         ("opencode-ok.jsonl", WROTE, 2560, 0.0096, 0, ""),
         ("opencode-denied.jsonl", "", 1280, 0.0048, 1, ""),
+        ("copilot-denied.jsonl", FEE, 0, 0, 1, ""),
+        ("gemini-denied.jsonl", FEE, 3840, 0, 1, ""),
+        ("pi-denied.jsonl", FEE, 3840, 0, 1, ""),
+        ("qwen-denied.jsonl", FEE, 3840, 0, 1, ""),
         ("opencode-400.jsonl", "", 0, 0, 0, "400"),
     ],
 )
@@ -103,30 +108,25 @@ def test_a_stated_reset(message, zone, moment):
     assert reset_in(message, now, zone) == wanted
 
 
-ODD = [None, True, -1, 1e308, float("nan"), 10**30, "", "\ud800\x1b[2J", [], [{}], {"type": []}]
-
-
-def spoiled(value, chance):
-    """The same JSON, with some of its values of another kind."""
-    if chance.random() < 0.08:
-        return chance.choice(ODD)
-    if isinstance(value, dict):
-        return {key: spoiled(inner, chance) for key, inner in value.items()}
-    return [spoiled(inner, chance) for inner in value] if isinstance(value, list) else value
+DIALECTS = ("claude", "codex", "opencode", "ralph", "copilot", "gemini", "pi", "qwen", "")
 
 
 @pytest.mark.fuzz
 def test_damaged_output_gives_a_sound_result_however_it_arrives(tmp_path):
     ralph = {"phase": "tool", "tool": "shell", "args": {"cmd": "ls"}, "status": "denied"}
-    events = [ralph, {"phase": "done", "result": "ok", "usage": {"input_tokens": 1}}]
+    events = {"ralph": [ralph, {"phase": "done", "result": "ok", "usage": {"input_tokens": 1}}]}
     for path in sorted(RECORDED.iterdir()):
-        events += map(json.loads, path.read_text().splitlines())
-    for seed in seeds(60):
+        recorded = events.setdefault(path.name.partition("-")[0], [])
+        recorded += map(json.loads, path.read_text().splitlines())
+    for seed in seeds(100):
         chance, file = random.Random(seed), tmp_path / "out"
-        lines = [json.dumps(spoiled(one, chance)).encode() for one in chance.choices(events, k=8)]
+        name = chance.choice(DIALECTS)
+        own = events.get(name, [])
+        said = chance.choices(own * 9 + events[chance.choice(sorted(events))], k=16)
+        lines = [json.dumps(with_odd_values(one, chance)).encode() for one in said]
         lines.insert(chance.randrange(9), chance.randbytes(20))
         data = b"\n".join(lines)[: chance.choice([None, -chance.randrange(1, 99)])]
-        dialect = dialect_named(chance.choice(["claude", "codex", "opencode", "ralph", ""]))
+        dialect = dialect_named(name)
         piecemeal, whole, shown = OutputReader(file, dialect), OutputReader(file, dialect), []
         for end in [*sorted(chance.sample(range(len(data)), 3)), len(data)]:
             file.write_bytes(data[:end])
@@ -138,6 +138,18 @@ def test_damaged_output_gives_a_sound_result_however_it_arrives(tmp_path):
         assert {type(text) for text in texts} == {str} and type(result.finished) is bool, seed
         assert type(result.tokens) is int and 0 <= result.tokens < 2**63, seed
         assert 0 <= result.cost_usd < 2**63, seed
+
+
+@pytest.mark.fuzz
+def test_any_words_name_a_reset_that_is_near_or_none():
+    leads = ["try again", "resets", "retrying", "Try again at", "resets in", "retry after"]
+    words = [*"0 9 31 99 9999999 12:00 25:61 0am 3pm ٣ ²".split(), "Feb 30,", "Jan 2nd", "s", "h"]
+    words += ["ſep 1", "mſ", "at", "(UTC)", "(Asia)", "(a/../b)", f"({'x' * 300})", "1h", "5 days"]
+    for seed in seeds(300):
+        chance, now = random.Random(seed), 1.9e9
+        message = " ".join([chance.choice(leads), *chance.choices(words, k=chance.randint(1, 4))])
+        moment = reset_in(message, now, chance.choice(["", "UTC", "\0", "/etc", "Asia"]))
+        assert moment == 0 or now - 3600 <= moment <= now + 400 * 86400, message
 
 
 def test_endless_output_is_read_in_bounded_memory(tmp_path, monkeypatch):

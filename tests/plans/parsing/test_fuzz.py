@@ -8,6 +8,7 @@ import pytest
 
 from termdeck.core.decoding import decode
 from termdeck.plans.model import Plan
+from termdeck.plans.parsing.dialects import FINDERS
 from termdeck.plans.parsing.marks import safe_id
 from termdeck.plans.parsing.order import stages
 from termdeck.plans.parsing.plan import parse_plan
@@ -15,7 +16,8 @@ from termdeck.plans.parsing.preview import preview, preview_lines
 from termdeck.plans.parsing.source import PlanError
 from termdeck.plans.parsing.ticking import only_ticks_differ, tick
 from tests.harness.fuzzing import seeds
-from tests.plans.parsing.samples import SAMPLES
+from tests.harness.spoiling import with_odd_values, with_typos
+from tests.plans.parsing.samples import FOLDER, SAMPLES
 
 pytestmark = pytest.mark.fuzz
 
@@ -31,6 +33,11 @@ WORDS = [
     *("\x0c", "\x0b", "\x85", "\u2028", "\u200b", "\xa0", "\t", "\ufeff", "\x1b[1m", "\x1b", "\r"),
 ]
 INDENTS = ["", "", "", "", " ", "  ", "   ", "    ", "\t", "\u3000", "\x1b[0m"]
+RECORDS = sorted((FOLDER / "records").iterdir())
+RECORD_PIECES = [
+    *(*WORDS, *"\"':,{}[]|>&*!?~", "- ", " &a ", " *a", " !!map ", " null", "\n---\n"),
+    *("\n    status:", "\n    status: []", "\n  - {content: a}", "\n  - &a", "\n  - content: b"),
+]
 # What git refuses in a ref's name, and a file system in a folder's.
 UNFIT_ID = re.compile(r"^$|^[.-]|\.$|\.\.|\.lock$|[^\w.-]", re.I)
 
@@ -51,6 +58,18 @@ def damaged_sample(chance):
         changed = [[], [lines[at]] * 2, [line(chance), lines[at]], [f"  {lines[at]}"]]
         lines[at : at + 1] = chance.choice(changed)
     return "\n".join(lines)
+
+
+def damaged_records(chance):
+    return with_typos(chance.choice(RECORDS).read_text(), RECORD_PIECES, chance)
+
+
+def odd_stories(chance):
+    stories = json.loads((FOLDER / "records" / "prd.json").read_text())
+    stories["userStories"][1] |= {"dependsOn": ["US-003"], "status": "open"}
+    indent, escaped = chance.choice([None, 1, "\t"]), chance.random() < 0.5
+    text = json.dumps(with_odd_values(stories, chance), indent=indent, ensure_ascii=escaped)
+    return text.encode(errors="replace").decode()
 
 
 def check_plan(plan):
@@ -81,7 +100,10 @@ def check_ticking(text, chance):
     ]
 
 
-@pytest.mark.parametrize(("write", "count"), [(scribble, 300), (damaged_sample, 30)])
+@pytest.mark.parametrize(
+    ("write", "count"),
+    [(scribble, 300), (damaged_sample, 30), (damaged_records, 100), (odd_stories, 60)],
+)
 def test_any_text_is_refused_or_can_be_run_and_ticked(write, count):
     accepted = 0
     for seed in seeds(count):
@@ -98,6 +120,21 @@ def test_any_text_is_refused_or_can_be_run_and_ticked(write, count):
         except Exception as error:
             raise AssertionError(f"seed {seed}: {text!r}") from error
     assert accepted > count // 4
+
+
+def test_any_dialect_that_is_named_refuses_a_text_or_reads_it_as_a_plan():
+    for seed in seeds(100):
+        chance = random.Random(seed)
+        text = chance.choice([scribble, damaged_sample, damaged_records])(chance)
+        dialect = chance.choice(["prd", "cursor", *FINDERS])
+        try:
+            plan = parse_plan(text, named=dialect)
+            assert plan.dialect == dialect
+            check_plan(plan)
+        except PlanError as refusal:
+            assert str(refusal).isprintable()
+        except Exception as error:
+            raise AssertionError(f"seed {seed}, {dialect}: {text!r}") from error
 
 
 def test_any_name_gives_an_id_that_fits_a_ref_and_a_folder():
