@@ -11,7 +11,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from termdeck.core.secrets import masked, masked_words
@@ -64,6 +64,8 @@ async def _latest_prompt(terminal: Terminal) -> str:
 
 def _line_of(group: int, shown: str) -> TypedLine:
     programs = _programs_of(group)
+    if any(map(_is_saving_a_layout, programs)):
+        return TypedLine("", True)  # Or bringing the layout up would save over it.
     for line in _after_prompt(shown):
         with suppress(ValueError):
             words = _words_of(line)
@@ -94,6 +96,11 @@ def _programs_of(group: int) -> list[_Program]:
                 files = {one.path for one in child.open_files()}
                 programs.append(_Program(words, child.environ(), files, child.cwd()))
     return programs
+
+
+def _is_saving_a_layout(program: _Program) -> bool:
+    names = [os.path.basename(word) for word in program.words]
+    return "termdeck" in names and ("layout", "save") in pairwise(names)
 
 
 def _plainly(program: _Program) -> str:

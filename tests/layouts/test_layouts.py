@@ -93,6 +93,14 @@ def await_child(termdeck, session, name):
     )
 
 
+def test_the_pane_that_saves_a_layout_is_saved_as_a_plain_shell(termdeck):
+    shell = termdeck.new()
+    termdeck.call("send", session=shell, text=f"{PROGRAM} layout save work", enter=True)
+    termdeck.see(shell, "saved 1 pane")
+    text = (termdeck.paths.config / "layouts" / "work.toml").read_text()
+    assert tomllib.loads(text)["tabs"] == [{"panes": [{}]}]
+
+
 def test_a_shells_line_is_saved_whole_or_is_not_run(termdeck):
     whole = [
         'DRY_RUN=1 sleep "$PAUSE" > out.log 2>&1',
