@@ -25,7 +25,8 @@ def blocks(page, languages):
 
 def command_lines(page):
     inline = re.findall(r"`(termdeck [^`]+)`", page.read_text("utf-8"))
-    for text in [*blocks(page, "sh|console"), *inline]:
+    typed = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", "".join(blocks(page, "console")))
+    for text in [*blocks(page, "sh"), *typed, *inline]:
         text = re.sub(r"""'[^'\n]*'|"[^"\n]*"|\s#.*""", "", text.replace("\\\n", " "))
         yield from re.findall(r"(?:^|[ (])termdeck ([^\n|;&)]*)", text)
 
