@@ -72,6 +72,7 @@ def edit(path, old, new):
 def take_picture(console, name):
     # A loaded machine would add its CPU figure to the status line.
     console.lose("CPU")
+    console.lose("Reading…")
     assert not re.search(r"/tmp|fake|[A-Z]{3}: ", console.text), console.text
     (DOCS / "pictures" / f"{name}.svg").write_text(svg(console.cell_rows), "utf-8")
 
@@ -103,7 +104,7 @@ def test_getting_started(termdeck):
     shell(block("Make a project", "sh"), Path.home())
     termdeck.folder = Path.home() / "shop"
 
-    console = termdeck.attach(size=(104, 28))
+    console = termdeck.attach(size=(104, 31))
     console.see("No sessions yet")
     console.type("N")
     console.see("Work in")
