@@ -10,6 +10,9 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import UsageError
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
+MOST_FIELDS = 100
+"""Each field is a question that repeats the form's message."""
+
 
 @dataclass(frozen=True)
 class _Field:

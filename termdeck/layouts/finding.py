@@ -4,12 +4,13 @@ import hashlib
 import re
 from pathlib import Path
 
-from termdeck.config.files import build_text, naming, read_text
-from termdeck.config.schema import unknown
+from termdeck.config.files import build_text, naming, parse_toml, read_text
+from termdeck.config.schema import ConfigError, unknown
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
+from termdeck.deck.lifecycle import SESSION_LIMIT
 from termdeck.layouts.file import SavedLayout
 
 _IN_REPOSITORY = ".termdeck/layouts"
@@ -63,5 +64,14 @@ def find_layout(paths: Paths, workspace: Path, name: str) -> LayoutFile:
     path = found[name]
     with naming(path):
         text = read_text(path)
+        _check_size(parse_toml(text).get("tabs"))
         layout = build_text(SavedLayout, text)
     return LayoutFile(name, path, is_from_repository(paths, path), text, layout)
+
+
+def _check_size(tabs: object) -> None:
+    """Checking each pane is slow, so they are counted first. A tab that lists none has one."""
+    tables = [tab for tab in tabs if isinstance(tab, dict)] if isinstance(tabs, list) else []
+    listed = (tab.get("panes") for tab in tables)
+    if sum(len(panes) if isinstance(panes, list) else 1 for panes in listed) > SESSION_LIMIT:
+        raise ConfigError(f"it has more than the limit of {SESSION_LIMIT} panes; split it")

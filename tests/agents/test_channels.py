@@ -24,6 +24,11 @@ def form(properties, required=()):
     return read_hook(payload | {"mcp_server_name": "notes"}, {})
 
 
+def test_a_form_of_too_many_fields_is_left_to_the_agent():
+    assert len(form({f"f{number}": {} for number in range(100)}).requests) == 100
+    assert form({f"f{number}": {} for number in range(101)}) is None
+
+
 def test_only_the_shell_tool_has_a_command():
     (request,) = permission("mcp__db__run", {"command": "ls", "as": "root"}).requests
     assert (request.text, request.command) == ("mcp__db__run", "")

@@ -75,3 +75,13 @@ def test_any_line_is_a_command_that_is_saved_as_it_runs():
         line = "".join(chance.choices(pieces, k=chance.randrange(8)))
         assert command_of(line_of_command(command := command_of(line))) == command, line
         assert program_of(line).isprintable()
+
+
+@pytest.mark.parametrize(
+    "text", ["[[tabs]]\n" * 501, f"[[tabs]]\npanes = [{'{},' * 501}]"], ids=len
+)
+def test_too_many_panes_are_refused_unread(paths, tmp_path, text):
+    (path := own_path(paths, "work")).parent.mkdir(parents=True)
+    path.write_text(text)
+    with pytest.raises(TermdeckError, match="limit of 500 panes"):
+        find_layout(paths, tmp_path, "work")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from termdeck.agents.channel import Channel, ChannelState, Offer
 from termdeck.agents.claude import status_line
-from termdeck.agents.forms import McpForm
+from termdeck.agents.forms import MOST_FIELDS, McpForm
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import Request, subagent_name
 from termdeck.agents.tool_requests import PLAN_TOOL, question_requests, tool_request
@@ -133,9 +133,13 @@ class _FormOffer(Offer):
 
 
 def _form_offer(payload: Json) -> Offer | None:
-    """A server that wants a page opened is left to Claude Code's own dialog."""
-    if payload.get("mode", "form") != "form":
+    """A page to open, or a form of too many fields, is left to Claude Code's own dialog."""
+    schema = mapping(payload.get("requested_schema"))
+    if (
+        payload.get("mode", "form") != "form"
+        or len(mapping(schema.get("properties"))) > MOST_FIELDS
+    ):
         return None
     server, message = string(payload.get("mcp_server_name")), string(payload.get("message"))
-    form = McpForm(server, message, mapping(payload.get("requested_schema")))
+    form = McpForm(server, message, schema)
     return _FormOffer(form, requests=form.requests("hook"))

@@ -1,12 +1,13 @@
 """Cursor's plans: the steps are the `todos` of the front matter, and the markdown is context."""
 
+import itertools
 import re
 from typing import TYPE_CHECKING
 
 from termdeck.core.text import one_line
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.records import RecordedPlan, StepRecord, line_at
-from termdeck.plans.parsing.source import LINE_END, PlanError
+from termdeck.plans.parsing.source import LINE_END, STEP_LIMIT, PlanError, check_step_count
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 _OPENING = re.compile(r"(?:\s|\ufeff|<!--[^>]*-->)*---[ \t]*(?=[\r\n])")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t\x1a]*(?=[\r\n]|\Z)")
 _TODOS = re.compile(r"[\r\n](?:todos|phases)[ \t]*:", re.I)
+_MOST_VALUES = 15 * STEP_LIMIT
+"""YAML is slow to read, so a front matter with more keys and values than this is given up."""
 _DONE = ("completed", "complete", "done")
 _DROPPED = ("cancelled", "canceled")
 
@@ -37,6 +40,7 @@ def read_todos(text: str) -> RecordedPlan | None:
     todos = [todo for listed in (front.get("todos"), *phases) for todo in _items(listed)]
     if not todos:
         return None
+    check_step_count(len(todos))
     body = "\n" * len(LINE_END.findall(text[: closing.end()])) + text[closing.end() :]
     plan = RecordedPlan("cursor", _text(front.get("name")), _text(front.get("overview")), [], body)
     for todo in todos:
@@ -51,8 +55,22 @@ def read_todos(text: str) -> RecordedPlan | None:
 def _composed(front: str) -> "Node | None":
     import yaml
 
+    values = itertools.count(1)
+
+    class BoundedLoader(yaml.BaseLoader):
+        def compose_node(self, parent: "Node | None", index: int) -> "Node | None":
+            line = self.line + 1
+            # A few aliases can stand for millions of todos, and none of those could be ticked.
+            if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+                told = "a value that begins with `*` is a YAML alias; quote it, or write it out"
+                raise PlanError(PlanProblem(line, told))
+            if next(values) > _MOST_VALUES:
+                told = f"the front matter has over {_MOST_VALUES:,} keys and values; split the plan"
+                raise PlanError(PlanProblem(line, told))
+            return super().compose_node(parent, index)
+
     try:
-        node: Node | None = yaml.compose(front, yaml.BaseLoader)
+        node: Node | None = yaml.compose(front, BoundedLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         why = one_line(str(getattr(error, "problem", None) or error))
@@ -74,7 +92,7 @@ def _record(todo: "Node", text: str) -> StepRecord:
         tick = (start, end, f"{quote}completed{quote}" if end > start else " completed")
     else:
         first = todo.value[0][0].start_mark
-        line_end = LINE_END.findall(text, 0, first.index)[-1]
+        line_end = next(LINE_END.finditer(text, first.index))[0]
         gap = ", " if getattr(todo, "flow_style", False) else line_end + " " * first.column
         tick = (first.index, first.index, f"status: completed{gap}")
     needs = tuple(filter(None, map(_text, _items(fields.get("dependencies")))))

@@ -22,8 +22,8 @@ from termdeck.plans.parsing.overrides import Overrides, overrides_for, read_over
 from termdeck.plans.parsing.prd import read_stories
 from termdeck.plans.parsing.records import RecordedPlan, placed_records
 from termdeck.plans.parsing.source import (
-    STEP_LIMIT,
     PlanError,
+    check_step_count,
     fingerprint,
     lines_of,
     read_source,
@@ -101,21 +101,15 @@ def _entries(
         if any('"userStories"' in line for line in outline.lines):
             told = "this is not JSON; remove the fence or the comment around its stories"
         raise PlanError(PlanProblem(0, told), *warnings)
-    _check_count(len(entries))
+    check_step_count(len(entries))
     if not settled and (cause := why_no_plan(outline, dialect, entries)):
         raise refusal(f"this may be no plan: {cause}; {_SETTLE}")
     return entries, warnings
 
 
-def _check_count(steps: int) -> None:
-    if steps > STEP_LIMIT:
-        raise refusal(f"the plan has more than the limit of {STEP_LIMIT:,} steps; split it")
-
-
 def _recorded_plan(recorded: RecordedPlan, overrides: Overrides | None) -> Plan:
     if not recorded.records:
         raise PlanError(PlanProblem(0, "the plan has no steps to run"), *recorded.warnings)
-    _check_count(len(recorded.records))
     outline, warnings = Outline(recorded.body), list(recorded.warnings)
     narrative = Narrative(outline, [], recorded.dialect)
     placed = list(placed_records(recorded, warnings))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.records import RecordedPlan, StepRecord, line_at
-from termdeck.plans.parsing.source import PlanError, refusal
+from termdeck.plans.parsing.source import PlanError, check_step_count, refusal
 
 _OPENING = re.compile(r'[\s\ufeff]*(?=\{\s*["}/\']|\[\s*\{)')
 _BETWEEN = re.compile(r"[ \t\r\n,:]*")
@@ -44,6 +44,7 @@ def read_stories(text: str) -> RecordedPlan | None:
     listed = next((one for one in lists if one.value and isinstance(one.value, list)), None)
     if listed is None:
         raise refusal("this JSON has no steps; list them under `userStories`")
+    check_step_count(len(listed.value))
     stories = [(one, _members(text, one)) for one in _inside(text, listed)]
     ranks = [_rank(fields) for _, fields in stories]
     if any(rank is not None for rank in ranks):

@@ -10,7 +10,7 @@ from termdeck.plans.model import Dialect, PlanProblem, Step
 from termdeck.plans.parsing.blocks import MarkdownBlock
 from termdeck.plans.parsing.marks import read_marks, safe_id, words_of
 from termdeck.plans.parsing.order import PlacedStep
-from termdeck.plans.parsing.source import LINE_END, PlanError
+from termdeck.plans.parsing.source import PlanError
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class RecordedPlan:
 
 
 def line_at(text: str, index: int) -> int:
-    before = text[:index]
-    return before.count("\n") + 1 if "\n" in before else len(LINE_END.findall(before)) + 1
+    return (text.count("\n", 0, index) or text.count("\r", 0, index)) + 1
 
 
 def placed_records(plan: RecordedPlan, warnings: list[PlanProblem]) -> Iterator[PlacedStep]:

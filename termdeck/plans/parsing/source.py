@@ -38,6 +38,11 @@ def refusal(text: str) -> PlanError:
     return PlanError(PlanProblem(0, text))
 
 
+def check_step_count(steps: int) -> None:
+    if steps > STEP_LIMIT:
+        raise refusal(f"the plan has more than the limit of {STEP_LIMIT:,} steps; split it")
+
+
 def read_source(path: Path) -> str:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
