@@ -58,10 +58,10 @@ def _composed(front: str) -> "Node | None":
     values = itertools.count(1)
 
     class BoundedLoader(yaml.BaseLoader):
-        def compose_node(self, parent: "Node | None", index: int) -> "Node | None":
+        def compose_node(self, parent: "Node | None", index: "Node | int | None") -> "Node":
             line = self.line + 1
             # A few aliases can stand for millions of todos, and none of those could be ticked.
-            if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+            if self.check_event(yaml.AliasEvent):
                 told = "a value that begins with `*` is a YAML alias; quote it, or write it out"
                 raise PlanError(PlanProblem(line, told))
             if next(values) > _MOST_VALUES:

@@ -13,7 +13,7 @@ from termdeck.plans.parsing.written import WrittenStep, outer_boxes
 
 _TASK = re.compile(
     r"(?P<optional>\\?\*\s+)?(?P<bold>\*\*)?"
-    r"(?:(?P<number>\d{1,3}(?:\.\d{1,3}){1,4}|\d{1,3}(?=\\?[.)]))(?:\\?[.)])?(?:\s+|$))?"
+    r"(?:(?P<number>\d{1,4}(?:\.\d{1,3}){1,4}|\d{1,4}(?=\\?[.)]))(?:\\?[.)])?(?:\s+|$))?"
     r"(?P<words>.*)",
     re.S,
 )

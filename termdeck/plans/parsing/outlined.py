@@ -11,6 +11,7 @@ from termdeck.plans.parsing.outline import Outline, Section
 from termdeck.plans.parsing.step_headings import (
     NAMED,
     NUMBERED,
+    NUMBERED_HIGH,
     StepHeading,
     numbered_headings,
     step_headings,
@@ -35,9 +36,12 @@ def with_bold_headings(outline: Outline) -> Outline:
     if step_headings(outline, []):
         return outline
 
+    is_long = any(line.lstrip().startswith("**99") for line in outline.lines)
+    numbered = NUMBERED_HIGH if is_long else NUMBERED
+
     def is_heading(line: str) -> bool:
         words = line.strip() if _BOLD_LINE.fullmatch(line) else ""
-        return bool(NAMED.fullmatch(words) or NUMBERED.fullmatch(words))
+        return bool(NAMED.fullmatch(words) or numbered.fullmatch(words))
 
     promoted = outline.promoting(is_heading)
     return promoted if len(step_headings(promoted, [])) > 1 else outline

@@ -19,17 +19,20 @@ _WORDS = (
 )
 _LEAD = r"(?:\[[ xX]\] |[^\w`]){0,8}"
 _GAP = r"[*_ ]*[-:.)—–：、]*(?:\*\* )?"
+_WIDEST_GAP = 10
 NAMED = re.compile(
-    rf"{_LEAD}(?P<word>{_WORDS}) ?#?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}}[a-z]?(?![a-z\d])|"
+    rf"{_LEAD}(?P<word>{_WORDS}) ?#?(?P<number>\d{{1,4}}(?:\.\d{{1,3}}){{0,3}}[a-z]?(?![a-z\d])|"
     r"(?<= )(?:[a-z]\d?|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)"
     rf"(?= ?[:.)—–]| -|$)|[一二三四五六七八九十]+){_GAP}(?P<title>.*)",
     re.I,
 )
-NUMBERED = re.compile(
-    rf"{_LEAD}(?P<word>)(?P<number>\d{{1,2}}(?:\.\d{{1,2}}){{0,2}}[a-z]?)"
-    rf"(?:\\?[.):](?!\d)|\ufe0f?\u20e3|、|(?= )){_GAP}(?P<title>.*[^\W\d].*)",
-    re.I,
+_AFTER_NUMBER = (
+    rf"(?:\.\d{{1,2}}){{0,2}}[a-z]?)(?:\\?[.):](?!\d)|\ufe0f?\u20e3|、|(?= ))"
+    rf"{_GAP}(?P<title>.*[^\W\d].*)"
 )
+NUMBERED = re.compile(rf"{_LEAD}(?P<word>)(?P<number>\d{{1,2}}{_AFTER_NUMBER}", re.I)
+NUMBERED_HIGH = re.compile(rf"{_LEAD}(?P<word>)(?P<number>\d{{1,4}}{_AFTER_NUMBER}", re.I)
+"""It also takes the numbers that only a long plan counts up to."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class StepHeading:
 
 
 def step_headings(outline: Outline, warnings: list[PlanProblem]) -> list[StepHeading]:
-    every = _matching(outline, NAMED)
+    every = _counted(_matching(outline, NAMED), usual=999)
     named = _outermost(_outside_asides(every))
     named = named or _outermost(one for one in every if not _above(one) & {*NEVER_STEPS, "tests"})
     named = _without_mentions(named)
@@ -66,7 +69,18 @@ def step_headings(outline: Outline, warnings: list[PlanProblem]) -> list[StepHea
 
 
 def numbered_headings(outline: Outline) -> list[StepHeading]:
-    return _matching(outline, NUMBERED)
+    return _counted(_matching(outline, NUMBERED_HIGH), usual=99)
+
+
+def _counted(headings: Iterable[StepHeading], usual: int) -> list[StepHeading]:
+    """A number above the usual may be a year or a status code, unless the count leads up to it."""
+    kept, highest = [], 0
+    for one in headings:
+        number = max(one.place[:1], default=0)
+        if number <= max(usual, highest + _WIDEST_GAP):
+            kept.append(one)
+            highest = max(highest, number)
+    return kept
 
 
 def _matching(outline: Outline, pattern: re.Pattern[str]) -> list[StepHeading]:

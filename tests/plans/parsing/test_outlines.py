@@ -219,3 +219,12 @@ def test_a_named_dialect_overrules_and_one_that_does_not_fit_is_refused():
     for dialect in ("kiro", "cursor", "prd"):
         with pytest.raises(PlanError, match=f"`{dialect}`"):
             parsed(lines, dialect)
+
+
+@pytest.mark.parametrize(
+    ("heading", "last"),
+    [("## Step {}: Add it", 1001), ("## {}. Add it", 101), ("**{}. Add it**\n", 101)],
+)
+def test_a_long_count_loses_no_step_and_a_year_is_none(heading, last):
+    lines = ["# Plan", *map(heading.format, [*range(1, last + 1), 2031])]
+    assert len(parse_plan("\n".join(lines)).steps) == last
