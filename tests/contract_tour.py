@@ -71,9 +71,9 @@ class Tour:
         self.api = Client(termdeck)
 
     def take(self, lab):
+        setup(self, lab)  # First, since a deck with another machine prints more fields.
         for part in (files, plans, agents, usage_windows):
             part(self)
-        setup(self, lab)
 
     def note(self, name, value):
         self.seen |= {f"{name} {path}" for path in paths_in(value)}
@@ -171,7 +171,7 @@ def events(tour):
 def files(tour):
     termdeck, git = tour.termdeck, tour.plans.git
     tour.json("init", "--name", "shop", "--check", "true")
-    git("remote", "add", "origin", "https://example.com/shop.git")
+    git("remote", "add", "origin", str(tour.out / "shop.git"))
     for stash in (True, False):
         (termdeck.folder / "README").write_text("shop\nretries\n")
         if stash:
@@ -211,16 +211,23 @@ def plans(tour):
     tour.variables("check")
     author = scripted(tour.out / "author", [GOOD], ["REVIEW_PASS"])
     tour.json("plan draft", "Greet", "--agent-command", author)
-    tour.each("plan drafts", "spending")
+    tour.json("plan drafts")
     events(tour)
 
     model = Scripted()
     model.script(call("write_file", path="notes.md", content="Notes\n"), done("Written"))
     words = ("--base-url", model.url, "--model", "any", "--no-confirm", "--output", "json")
     printed = termdeck.run("ralph", *words, "Take notes").stdout
-    model.shutdown()
     tour.note("field ralph", [json.loads(line) for line in printed.splitlines()])
     tour.json("ralph sessions show", tour.json("ralph sessions list")[0]["id"])
+
+    # Only an agent spends, and is denied things.
+    model.script(call("run_command", cmd="git push"), done("Denied"))
+    termdeck.run("config", "set", "ralph.providers.openai.base_url", model.url)
+    once = ("--attempts", "1", "--no-review")
+    tour.json("plan run", "--goal", "Push", "--agent", "ralph", "--model", "any", *once)
+    model.shutdown()
+    tour.each("plan status", "plan report", "spending")
 
 
 def usage_windows(tour):

@@ -149,7 +149,6 @@ def _topic(command: Command, parser: click.Command) -> Topic:
     own = [one for one in options if one.name not in common]
     usage = [f"termdeck {command.name}"]
     usage += [f"{one.opts[0]} {one.metavar}" for one in own if one.required]
-    usage += ["[OPTIONS]"] if any(not one.required for one in own) else []
     usage += ["[WHERE]"] if has_where else []
     usage += ["[--json]"] if any(one.name == "json" for one in options) else []
     usage += [_placeholder(one) for one in parser.params if isinstance(one, click.Argument)]
