@@ -14,8 +14,8 @@ class Topic:
     rows: Sequence[Sequence[str]] = ()
     usage: str = ""
     example: str = ""
-    language: str = "sh"
-    """That of the example."""
+    language: str = ""
+    """That of the example, unless it is a command line."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from textwrap import indent
 
 from termdeck import __version__
 from termdeck.cli.manual.content import Chapter, Topic
@@ -17,12 +18,18 @@ def markdown(title: str, chapters: Iterable[Chapter]) -> str:
         for topic in chapter.topics:
             parts += [
                 topic.title and f"### {topic.title}",
-                topic.usage and f"    {topic.usage}",
+                topic.usage and f"`{topic.usage}`",
                 topic.text,
-                topic.example and f"```{topic.language}\n{topic.example}\n```",
+                _example(topic),
                 _table(topic.columns, topic.rows),
             ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _example(topic: Topic) -> str:
+    if topic.language:
+        return f"```{topic.language}\n{topic.example}\n```"
+    return indent(topic.example, "    ")
 
 
 def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -1,12 +1,13 @@
 """The key reference: the keys after the prefix, those that all views share, and each view's own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from termdeck.cli.manual.content import Chapter, Topic, code, link, listed
 from termdeck.config.keymap import DEFAULT_PREFIXES, Binding, Mode, build_keymap, default_modes
 from termdeck.core.keys import MODIFIERS, split_key
-from termdeck.ui.topics import by_topic, family
+from termdeck.ui.topics import by_topic
 
 _AFTER_PREFIX = "After the prefix"
 _SHARED = "Keys that all views share"
@@ -93,26 +94,26 @@ def _topic(mode: Mode, emacs: Mode) -> Topic:
         return Topic(mode.title, columns=columns, rows=_rows(mode.bindings))
     others = {one.action: one for one in emacs.bindings}
     rows = [
-        (_keys(one), _keys(others[one.action]), one.help, code(one.action)) for one in mode.bindings
+        (_keys(one), one.help, _keys(others[one.action]), code(one.action)) for one in mode.bindings
     ]
     about = (
         'The keys are vi\'s, unless you set `copy_keys = "emacs"` under `[terminal]`. '
         f"You change the emacs keys under `[keys.{emacs.name}]`."
     )
-    return Topic(mode.title, about, ("Key", "With emacs keys", *columns[1:]), rows)
+    return Topic(mode.title, about, ("Key", "Does", "With emacs keys", columns[-1]), rows)
 
 
 def _rows(bindings: Sequence[Binding]) -> list[tuple[str, str, str]]:
     """Numbered actions, such as `tab-1` to `tab-10`, share a row."""
     rows = []
-    for _, group in groupby(bindings, family):
+    for _, group in groupby(bindings, lambda one: re.sub(r"\d+", "1", one.help)):
         first, *others = group
         if others and first.action.endswith("-1"):
             last = others[-1]
             rows.append(
                 (
                     f"{_keys(first)} to {_keys(last)}",
-                    f"{first.help} to {len(others) + 1}",
+                    first.help.replace("1", f"1 to {len(others) + 1}"),
                     f"{code(first.action)} to {code(last.action)}",
                 )
             )
