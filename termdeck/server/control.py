@@ -18,6 +18,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import MEND_SIGNAL, ask_to_mend, claim
 from termdeck.core.overrides import adds_overrides
 from termdeck.core.sockets import is_same_user, listen
+from termdeck.core.text import version_numbers
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import StopAsked
 from termdeck.server.connection import Connection
@@ -111,10 +112,7 @@ class ControlSocket:
                 connection.send(wire.message(error=str(error), restarting=True))
                 return
             if request.get("version") != __version__:
-                raise TermdeckError(
-                    f"the server is termdeck {__version__} and this is {request.get('version')}; "
-                    "run `termdeck server restart` (programs keep running)"
-                )
+                raise _other_version(str(request.get("version")))
         arguments = request.get("attach", request.get("link", request.get("arguments")))
         if not isinstance(arguments, dict):
             raise wire.WireError(_NEEDS)
@@ -174,6 +172,18 @@ def _prepare_to_draw() -> None:
 
         importlib.import_module("termdeck.server.attachment")
         all_features()
+
+
+def _other_version(callers: str) -> TermdeckError:
+    if version_numbers(callers[:50]) < version_numbers(__version__):
+        return TermdeckError(
+            f"termdeck was upgraded to {__version__}, and this command is from {callers}; programs "
+            "and runs go on, so give the command again (for a run, `termdeck plan watch`)"
+        )
+    return TermdeckError(
+        f"the server is termdeck {__version__} and this is {callers}; "
+        "run `termdeck server restart` (programs keep running)"
+    )
 
 
 def _caller(request: dict[str, Any]) -> tuple[str, dict[str, str]]:

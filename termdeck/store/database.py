@@ -4,16 +4,19 @@ Models are bound to no database. Each query is given one (`query.execute(databas
 process can hold several and a test needs no global state.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import peewee
 
+from termdeck.core.control import NoServer, Restarting, call_server, reach_server
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import holding_lock
-from termdeck.core.paths import private_folder
+from termdeck.core.locks import noted_holder
+from termdeck.core.paths import Paths, private_folder
 from termdeck.store.backups import DAMAGE_CODES, back_up
 
 Database = peewee.SqliteDatabase
@@ -121,9 +124,26 @@ def _version(database: Database, newest: int) -> int:
     return version
 
 
+def _retire_older_server(path: Path) -> None:
+    """A server from before an upgrade would go on writing in the old format, and lose data.
+
+    Any request makes it restart as this version. One from another installation gives an error.
+    """
+    paths = Paths()
+    if path != paths.database or noted_holder(paths.server_lock)[0] == os.getpid():
+        return
+    with suppress(NoServer):
+        while True:
+            with suppress(Restarting):
+                call_server(reach_server(paths, start=False), "tab list", {})
+                return
+
+
 def _migrate(
     database: Database, path: Path, migrations: Sequence[Migration], backed_up: bool
 ) -> None:
+    if database.pragma("user_version"):
+        _retire_older_server(path)
     with holding_lock(f"{path}.lock"):
         version = _version(database, len(migrations))
         if backed_up and 0 < version < len(migrations):

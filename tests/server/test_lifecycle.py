@@ -78,7 +78,8 @@ def test_a_sandbox_that_forbids_sockets_is_named(paths, mocker):
 def test_wrong_requests_get_a_reason_and_harm_nothing(termdeck):
     usual = {"version": package.__version__, "cwd": "/", "env": {}, "arguments": {}}
     requests = {
-        wire.message(**usual | {"version": "0.0.1"}, command="ls"): "termdeck server restart",
+        wire.message(**usual | {"version": "99.0"}, command="ls"): "termdeck server restart",
+        wire.message(**usual | {"version": "0.0.1"}, command="ls"): "was upgraded",
         wire.message(**usual, command="lss"): "did you mean `ls`",
         wire.message(**usual | {"arguments": {"all": 3}}, command="ls"): "must be true or false",
         wire.message(version=package.__version__, command="ls"): "needs `cwd`",
