@@ -18,7 +18,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
 from termdeck.core.paths import Paths
 
-_HANDOVER = "_TERMDECK_RESTARTED"
+_HANDOVER = "_TERMDECK_HANDOVER"
 _FAREWELLS = {
     "detach": "detached; everything keeps running, and `termdeck` brings it back",
     "stop": "the server has stopped",
@@ -39,9 +39,8 @@ def attach(paths: Paths, read_only: bool) -> int:
 
 def _stay_attached(paths: Paths, read_only: bool) -> str:
     """Follow one server after another. Returns why the client leaves."""
-    handover = json.loads(os.environ.pop(_HANDOVER, "null"))
+    handover = json.loads(os.environ.pop(_HANDOVER, "{}"))
     connection = None if handover else _reach(paths)
-    handover = handover if isinstance(handover, dict) else {}  # 0.1.0 hands over only a 1.
     deaths: list[float] = []
     with OwnTerminal(handover.get("modes")) as terminal:
         loan = Loan(paths, terminal, read_only, handover.get("typing_in"), handover.get("held", ""))

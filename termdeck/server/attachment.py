@@ -73,8 +73,7 @@ async def attach(
     context.deck.events.emit(ClientAttached(context.env, bool(options.get("again"))))
 
     def say_where_keys_go() -> None:
-        if "again" in options:  # A client of 0.1.0 would take any message for the end.
-            connection.send(wire.message(typing_in=attached.typing_in))
+        connection.send(wire.message(typing_in=attached.typing_in))
 
     attached.on_keyboard_moved = say_where_keys_go
     say_where_keys_go()
