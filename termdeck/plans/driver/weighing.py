@@ -89,6 +89,8 @@ class Weighing:
                 doubts = (one for one in earlier.doubts or () if one.step == id)
                 lasting = [(one.kind, one.text) for one in doubts if one.kind in _LASTING]
         evidence.turned[id] = own
+        if commands and not (own or self._attempt.before):  # 0.1.0 began this attempt.
+            return [*lasting, (DoubtKind.NO_CHECK, "its checks were not run before the work")]
         return [*lasting, *lack_of_proof(commands, own or [one.command for one in turned], own)]
 
     async def _undone_steps(self) -> list[Finding]:
