@@ -71,6 +71,9 @@ class PromptQueue:
         """Those that go as soon as the agent is ready, next first."""
         return [one for one in self.having(session_id, PromptStatus.QUEUED) if not one.held]
 
+    def is_about_to_send(self, session_id: str) -> bool:
+        return bool(self.due(session_id) or self.having(session_id, PromptStatus.SENDING))
+
     def held(self, session_id: str) -> list[QueuedPrompt]:
         """The sidebar asks this for every session in every frame, so it is kept at hand."""
         return self._held.get(session_id, [])

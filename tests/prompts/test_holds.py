@@ -139,3 +139,14 @@ def test_the_deck_says_why_and_a_key_lets_the_queue_go_on(termdeck, agent):
     deck.see("held: a turn was interrupted")
     deck.press("c")
     until(lambda: prompts_of(termdeck, agent).count(PUSH) == 2)
+
+
+def test_waiting_for_idle_waits_for_the_prompts_that_are_due_but_not_for_held_ones(termdeck):
+    install_lifelike(termdeck)
+    session = termdeck.new(agent="fake", permission="ask")
+    termdeck.call("prompt", session=session, text="RUN: touch a")
+    assert termdeck.call("wait", session=session, state=["blocked", "idle"]) == "blocked"
+    termdeck.call("prompt", session=session, text=PUSH)
+    termdeck.call("deny", request=session)
+    assert termdeck.call("wait", session=session, state=["idle"], timeout=40) == "idle"
+    assert [one["held"] for one in termdeck.call("queue list")] == [True]

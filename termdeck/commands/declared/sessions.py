@@ -113,7 +113,12 @@ COMMANDS = (
         (
             SESSION,
             option(
-                "state", "STATE", "A state to wait for.", required=True, many=True, choices=STATES
+                "state",
+                "STATE",
+                "A state to wait for. `idle` also waits for queued prompts, unless they are held.",
+                required=True,
+                many=True,
+                choices=STATES,
             ),
             option(
                 "timeout", "SECONDS", "Stop waiting after this long, with exit status 124.", "float"

@@ -29,6 +29,7 @@ from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request
 from termdeck.machines.machines import Machines
+from termdeck.prompts.queue import PromptQueue, QueueChanged
 from termdeck.sleep.waking import Waking
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import key_named
@@ -294,21 +295,33 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
     waking = deck.part(Waking)
     if found:
         waking.wake(found)
-    passed = [found.state if found else State.EXITED]
+    queue = deck.part(PromptQueue)
+    passed: list[State] = []
 
-    def note(change: StateChanged) -> None:
+    def note(session_id: str) -> None:
         """So that a state held for an instant still counts."""
-        if change.session is found:
-            passed.append(change.session.state)
+        if session_id != record.id:
+            return
+        now = found.state if found else State.EXITED
+        # A script that has just given a prompt waits for that turn, not for the pause before it.
+        if not (now is State.IDLE and queue.is_about_to_send(record.id)):
+            passed.append(now)
 
+    note(record.id)
+    events, wanted = deck.events, {*state, State.EXITED}
     try:
-        with deck.events.listening(StateChanged, note):
+        with (
+            events.listening(StateChanged, lambda change: note(change.session.id)),
+            events.listening(QueueChanged, lambda change: note(change.session_id)),
+        ):
             async with asyncio.timeout(timeout):
                 if found and State.STARTING not in state and State.EXITED not in state:
                     await waking.woken(found)
-                await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)
+                await events.until(lambda: wanted & {*passed}, StateChanged, QueueChanged)
     except TimeoutError:
-        raise TimedOut(f"{record.name} is still {passed[-1]} after {timeout:g} s") from None
+        last = found.state if found else State.EXITED
+        queued = ", with a prompt in its queue," if queue.is_about_to_send(record.id) else ""
+        raise TimedOut(f"{record.name} is still {last}{queued} after {timeout:g} s") from None
     if reached := next((one for one in passed if one in state), None):
         if found and reached is State.BLOCKED:
             await first_request(deck, found)  # The caller will look for it in the inbox next.
