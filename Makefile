@@ -12,7 +12,7 @@ RIGS ?= 4
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-lengthy test-xterm test-podman test-ssh test-wheel fuzz lint docs picture sample bench clean
+.PHONY: run test test-agents test-lengthy test-xterm test-podman test-ssh test-wheel test-upgrade fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -54,6 +54,11 @@ test-wheel:
 	test -x dist/trial/lib/python*/site-packages/termdeck/workspace/nested_git/git
 	cd dist/trial && export HOME=$$PWD XDG_CONFIG_HOME= XDG_DATA_HOME= XDG_STATE_HOME= && \
 		bin/termdeck new -- true && bin/termdeck server stop --kill
+
+# It takes the last release from git's history. Without that it is skipped, and says so.
+test-upgrade: $(VENV)/has-test
+	$(BIN)/python -m tests.releases.wheels
+	$(IN_RIG) -m pytest -q -rs tests/releases/upgrade.py
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -4,13 +4,23 @@ import fcntl
 import os
 import shutil
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from termdeck.core.paths import Paths
 from tests.harness.product import Product
 from tests.harness.warm import interpreters_own
-from tests.releases.sample import HOME
+from tests.releases.sample import HOME, LAB
+
+
+class LinkedProduct(Product):
+    """The processes of the machine `lab` end along with its own."""
+
+    def processes(self):
+        with patch.dict(os.environ, XDG_DATA_HOME=str(LAB / ".local/share")):
+            lab = Product(Paths(), LAB)
+        return super().processes() + lab.processes()
 
 
 @pytest.fixture
@@ -26,7 +36,7 @@ def termdeck(monkeypatch, forks):
         monkeypatch.setenv(name, value)
     lock = os.open(HOME.parent, os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_EX)
-    product = Product(Paths(), HOME / "shop", forks)
+    product = LinkedProduct(Paths(), HOME / "shop", forks)
     product.clean_up()
     shutil.rmtree(HOME, ignore_errors=True)
     HOME.mkdir(mode=0o700)

@@ -1,17 +1,24 @@
 """Use every kind of storage, cut the power, and keep the home folder: `make sample`."""
 
+import gzip
 import json
 import sys
 import tarfile
+import zipfile
+from datetime import UTC, datetime
 from pathlib import Path
+
+import pytest
 
 from termdeck import __version__
 from tests.deck.restore.rebooting import await_stored, reboot
 from tests.harness.agents import await_request, install_fake, start_agent
+from tests.harness.machines import await_link
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, step
 from tests.ralph.scripted import Scripted, call, done
-from tests.releases.sample import HOME, SAMPLES
+from tests.releases.sample import HOME, LAB, SAMPLES, open_readme, write_programs
+from tests.releases.wheels import CHECKOUT
 
 CONFIG = """\
 theme = "mine"
@@ -31,6 +38,23 @@ trash_days = 0
 decision = "allow"
 command = "touch allowed"
 """
+MORE_AGENTS = """
+[agents.second]
+like = "fake"
+arguments = ["--script", "SAY: I have it."]
+
+[agents.metered]
+program = "/tmp/termdeck-sample/metered"
+start = ["{new}"]
+resume = ["{conversation}"]
+log_format = "codex"
+usage = "tokens"
+"""
+FAR_OFF = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+TRANSCRIPTS = "transcript list --on ."
+"""Asking the other machine too would start the server."""
+SERVED = ("review list", "layout list", "compare list", "queue list", "spending --all --days 0")
+"""Commands that need the server, and whose answers must outlast a power cut."""
 
 
 def use_agents(termdeck):
@@ -48,6 +72,64 @@ def use_agents(termdeck):
     termdeck.run("bundle", "export", agent, "--output", HOME / "parser.termdeck.zip")
 
 
+def use_limits_and_sleep(termdeck):
+    limited, giver, sleeper = (
+        start_agent(termdeck, "fake", name=name, tab=True)
+        for name in ("limited", "giver", "sleeper")
+    )
+    for session in (limited, giver):
+        termdeck.call("prompt", session=session, text="FAIL: You've hit your usage limit")
+        until(lambda session=session: termdeck.session(session)["attention"] == "limited")
+    termdeck.call("prompt", session=limited, text="SAY: After the reset")
+    termdeck.call("handoff", session=giver, agent="second", name="taker")
+    termdeck.see("taker", "I have it.")
+    termdeck.call("prompt", session=sleeper, text="SAY: Good night", wait=True)
+    termdeck.call("send", session=sleeper, key=["right"])  # An unseen turn keeps it awake.
+    termdeck.call("sleep", session=sleeper)
+
+
+def use_the_meter(termdeck):
+    """The agent only waits, and its log says how much of a usage window is gone."""
+    (HOME / "metered").write_text("#!/bin/sh\ncat\n")
+    (HOME / "metered").chmod(0o755)
+    session = termdeck.new(agent="metered", name="metered", tab=True)
+    window = {"used_percent": 62, "window_minutes": 300, "resets_at": FAR_OFF}
+    event = {"type": "token_count", "rate_limits": {"primary": window}}
+    line = {"timestamp": datetime.now(UTC).isoformat(), "type": "event_msg", "payload": event}
+    name = f"rollout-2030-01-01T00-00-00-{termdeck.session(session)['conversation']}.jsonl"
+    log = HOME / ".codex" / "sessions" / name
+    log.parent.mkdir(parents=True)
+    log.write_text(json.dumps(line) + "\n")
+    until(lambda: termdeck.call("usage")["accounts"])
+    termdeck.call("close", session=session)
+    log.unlink()  # Or the window could be read from it again.
+
+
+def use_review(termdeck):
+    (termdeck.folder / "README").write_text("shop\nand more\n")
+    termdeck.run("review", "comment", "README", "Say what 漢字 more", "--line", "2")
+    deck = open_readme(termdeck)
+    deck.press("space")
+    deck.see("1 seen")
+    deck.close()
+
+
+def use_comparisons(termdeck):
+    agents = ("--agent", "fake", "--agent", "fake")
+    termdeck.run("compare", "start", "DO: echo fast > cache.py", *agents, "--name", "cache")
+    termdeck.run("compare", "list", "--wait")
+
+
+def use_a_machine(termdeck):
+    LAB.mkdir()
+    via = f"env HOME={LAB} XDG_DATA_HOME={LAB}/.local/share"
+    termdeck.run("machine", "add", "lab", "--via", via, "--program", HOME / "bin" / "termdeck")
+    await_link(termdeck, "lab", "up")
+    termdeck.new(on="lab", name="train", cwd="~")
+    termdeck.call("send", session="lab/train", text="echo epoch $((6 * 7))", enter=True)
+    termdeck.see("lab/train", "epoch 42")
+
+
 def use_shells(termdeck):
     shell = termdeck.new(name="build", split="down")
     # Enough output for a snapshot of the screen, and some more that only the log has.
@@ -59,6 +141,7 @@ def use_shells(termdeck):
     closed = termdeck.new("sh", "-c", "echo long ago; sleep 600", name="closed")
     termdeck.see(closed, "long ago")
     termdeck.call("close", session=closed)
+    termdeck.run("layout", "save", "desk")
 
 
 def use_plans(plans):
@@ -84,24 +167,38 @@ def use_files(termdeck):
 def questions(termdeck):
     """The commands whose answers must never change, but for new fields."""
     yield from ("project list", "worktree list", "backup list")
-    yield from ("checkpoint list", "transcript list", "ralph sessions list", "plan decisions")
-    yield from ("transcript search 数据", "config get theme")
+    yield from ("checkpoint list", TRANSCRIPTS, "ralph sessions list", "plan decisions")
+    yield from ("transcript search 数据 --on .", "config get theme")
     yield from (f"checkpoint show {one['number']}" for one in termdeck.json("checkpoint", "list"))
 
 
+def content_of(file):
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            return b"".join(map(archive.read, archive.namelist()))
+    return gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+
+
 def anonymous(member):
-    if member.name.endswith((".sock", ".sample", "/reserve")):
+    # A `.pid` file has this machine's name.
+    if member.name.endswith((".sock", ".pid", ".sample", "/reserve")):
         return None
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
+@pytest.mark.timeout(900)
 def test_make_the_sample(termdeck, monkeypatch):
+    # A worker's stored environment names the installation, so that gets a path in the sample.
+    (installation := HOME / "lib").symlink_to(CHECKOUT)
+    monkeypatch.setenv("PYTHONPATH", str(installation))
     termdeck.folder.mkdir()
     monkeypatch.chdir(termdeck.folder)
     termdeck.paths.user_themes.mkdir(parents=True)
-    theme = Path(__file__).parents[2] / "themes" / "midnight.toml"
+    theme = CHECKOUT / "themes" / "midnight.toml"
     (termdeck.paths.user_themes / "mine.toml").write_text(theme.read_text())
-    program = install_fake(termdeck, CONFIG)
+    install_fake(termdeck, CONFIG)
+    termdeck.configure(termdeck.paths.config_file.read_text() + MORE_AGENTS)
+    programs = write_programs(termdeck)
     plans = Plans(termdeck)
     plans.init()
     termdeck.run("init", "--name", "shop", "--max-cost", "5", "--yes")
@@ -109,6 +206,11 @@ def test_make_the_sample(termdeck, monkeypatch):
     use_files(termdeck)
     use_plans(plans)
     use_shells(termdeck)
+    use_a_machine(termdeck)
+    use_the_meter(termdeck)
+    use_limits_and_sleep(termdeck)
+    use_comparisons(termdeck)
+    use_review(termdeck)
     use_agents(termdeck)
     termdeck.run("backup", "create")
     termdeck.run("server", "token")
@@ -118,19 +220,24 @@ def test_make_the_sample(termdeck, monkeypatch):
         "signals": termdeck.call("signals"),
         "trash": termdeck.json("file", "trashed"),
         "runs": [termdeck.call("plan status", run=one["id"]) for one in termdeck.call("plan list")],
+        "accounts": termdeck.call("usage")["accounts"],
+        "served": {line: termdeck.json(*line.split()) for line in SERVED},
         "printed": {line: termdeck.json(*line.split()) for line in questions(termdeck)},
     }
     record["transcripts"] = {
         one["id"]: json.loads(
             termdeck.run("transcript", "export", one["id"], "--format", "json").stdout
         )
-        for one in record["printed"]["transcript list"]
+        for one in record["printed"][TRANSCRIPTS]
     }
     reboot(termdeck)
-    program.unlink()
+    for program in (*programs, installation):
+        program.unlink()
 
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     for file in filter(Path.is_file, HOME.rglob("*")):
-        assert sys.prefix.encode() not in file.read_bytes(), f"{file} names this machine's folders"
+        for name in (sys.prefix, sys.base_prefix, str(CHECKOUT), boot):
+            assert name.encode() not in content_of(file), f"{file} names {name}"
     with tarfile.open(SAMPLES / f"{__version__}.tar.xz", "w:xz") as archive:
         archive.add(HOME, ".", filter=anonymous)
     text = json.dumps(record, indent=1, ensure_ascii=False)

@@ -7,22 +7,11 @@ import tarfile
 import pytest
 
 from termdeck import __version__
-from tests.harness.agents import write_fake
-from tests.releases.sample import HOME, SAMPLES
+from tests.harness.machines import await_link
+from tests.releases.sample import HOME, SAMPLES, as_then, open_readme, write_programs
 
 RELEASES = sorted(path.stem for path in SAMPLES.glob("*.json"))
-# These tell of the moment at which a command runs, or confirm the very next command.
-PASSING = {"age", "taken", "code"}
 SESSION_FIELDS = ("id", "name", "agent", "cwd", "project", "conversation", "closed", "tab")
-
-
-def as_then(now, then):
-    """`now` without the fields that were added since."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {k: v if k in PASSING else as_then(now.get(k, ...), v) for k, v in then.items()}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return [as_then(*pair) for pair in zip(now, then, strict=True)]
-    return now
 
 
 def read_with_no_server(termdeck, record):
@@ -40,6 +29,9 @@ def read_with_no_server(termdeck, record):
 
 
 def come_back_from_the_power_cut(termdeck, record):
+    if "served" in record:
+        termdeck.run("server", "start")
+        await_link(termdeck, "lab", "up")
     sessions = [{name: one[name] for name in SESSION_FIELDS} for one in record["sessions"]]
     assert as_then(termdeck.call("ls", all=True), sessions) == sessions
     assert as_then(termdeck.call("tab list"), record["tabs"]) == record["tabs"]
@@ -51,6 +43,22 @@ def come_back_from_the_power_cut(termdeck, record):
     termdeck.see("parser", "fake: It retries")
     termdeck.see("parser", "> half a thought")
     termdeck.see("branch", "fake: The queue went on")
+
+
+def find_what_came_with_0_2(termdeck, record):
+    for line, then in record["served"].items():
+        assert as_then(termdeck.json(*line.split()), then) == then, line
+    assert as_then(termdeck.call("usage")["accounts"], record["accounts"]) == record["accounts"]
+    assert "epoch 42" in termdeck.screen("lab/train", scrollback=True)
+    assert termdeck.session("limited")["attention"] == "limited"
+    assert "I have it." in termdeck.run("transcript", "show", "taker").stdout
+    assert termdeck.session("sleeper")["asleep"]
+    assert termdeck.call("prompt", session="sleeper", text="SAY: Awake", wait=True) == "Awake"
+    assert "Good night" in termdeck.run("transcript", "show", "sleeper").stdout
+    assert "build" in termdeck.run("layout", "show", "desk").stdout
+    deck = open_readme(termdeck)
+    deck.see("1 seen")
+    deck.close()
 
 
 def finish_the_plan(termdeck, record):
@@ -100,10 +108,12 @@ def test_a_releases_data_opens_whole(termdeck, monkeypatch, release):
         archive.extractall(HOME)
     record = json.loads((SAMPLES / f"{release}.json").read_text("utf-8"))
     monkeypatch.chdir(termdeck.folder)
-    write_fake(termdeck)
+    write_programs(termdeck)
 
     read_with_no_server(termdeck, record)
     come_back_from_the_power_cut(termdeck, record)
+    if "served" in record:
+        find_what_came_with_0_2(termdeck, record)
     finish_the_plan(termdeck, record)
     restore_files(termdeck, record)
     restore_the_backup_and_the_bundle(termdeck, record)
