@@ -116,7 +116,7 @@ def test_getting_started(termdeck):
 
     console.see("Trust this", "1 waiting")
     approve(console, "Trust this repository?")
-    console.see("Edit cart.py", "2 +    return round", "▲ waiting")
+    console.see("Edit cart.py", "Update(cart.py)", "2 +    return round", "esc to cancel")
     take_picture(console, "waiting")
     approve(console, "1     - sum(prices)")
     console.see("$ python3 check.py")
