@@ -53,7 +53,13 @@ usage = "tokens"
 FAR_OFF = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
 TRANSCRIPTS = "transcript list --on ."
 """Asking the other machine too would start the server."""
-SERVED = ("review list", "layout list", "compare list", "queue list", "spending --all --days 0")
+SERVED = (
+    "review list",
+    "layout list",
+    "compare list",
+    "queue list limited",
+    "spending --all --days 0",
+)
 """Commands that need the server, and whose answers must outlast a power cut."""
 
 
@@ -77,10 +83,14 @@ def use_limits_and_sleep(termdeck):
         start_agent(termdeck, "fake", name=name, tab=True)
         for name in ("limited", "giver", "sleeper")
     )
-    for session in (limited, giver):
-        termdeck.call("prompt", session=session, text="FAIL: You've hit your usage limit")
-        until(lambda session=session: termdeck.session(session)["attention"] == "limited")
+    limit = "FAIL: You've hit your usage limit"
+    termdeck.call("prompt", session=limited, text=f"HOLD: {HOME}/spent\n{limit}")
+    termdeck.await_state(limited, "working")
     termdeck.call("prompt", session=limited, text="SAY: After the reset")
+    (HOME / "spent").touch()
+    termdeck.call("prompt", session=giver, text=limit)
+    for session in (limited, giver):
+        until(lambda session=session: termdeck.session(session)["attention"] == "limited")
     termdeck.call("handoff", session=giver, agent="second", name="taker")
     termdeck.see("taker", "I have it.")
     termdeck.call("prompt", session=sleeper, text="SAY: Good night", wait=True)

@@ -27,7 +27,6 @@ address = "127.0.0.1:0"
 [plans]
 allow = "sh {scripts}/wait.sh"
 """
-VERDICT = r"<<<BEGIN>>>\nREVIEW_PASS\n<<<END>>>"
 SESSION_FIELDS = ("id", "name", "agent", "cwd", "project", "conversation", "tab", "pid")
 
 
@@ -54,8 +53,9 @@ def leave_a_run_under_way(plans):
     before, during, after = (
         f"{step(name)}\n\n   WRITE: {name}.txt {name}" for name in ("before", "during", "after")
     )
-    during += f"\n\n   RUN: sh {plans.scripts}/wait.sh\n\n   SAY: {VERDICT}"
-    plans.start(numbered(before, during, after), agent="claude", attempts=1, idle_timeout=1200)
+    during += f"\n\n   RUN: sh {plans.scripts}/wait.sh"
+    options = {"attempts": 1, "idle_timeout": 1200, "review_command": plans.worker}
+    plans.start(numbered(before, during, after), agent="claude", **options)
 
 
 def leave_agents_waiting(termdeck):
@@ -186,11 +186,8 @@ def test_nothing_ends_and_nothing_is_lost(termdeck):
     token = termdeck.run("server", "token").stdout.strip()
     stored = what_is_stored(termdeck)
     sessions = [{name: one[name] for name in SESSION_FIELDS} for one in termdeck.call("ls")]
-    assert [one["state"] for one in plans.status()["steps"]] == [
-        "completed",
-        "working",
-        "submitted",
-    ]
+    states = [one["state"] for one in plans.status()["steps"]]
+    assert states == ["completed", "working", "submitted"]
     watcher = termdeck.console([termdeck.program, "plan", "watch"])
     watcher.see("under way")
     requests = {agent: request_of(termdeck, agent) for agent in REAL_AGENTS}
