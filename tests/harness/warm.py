@@ -42,7 +42,7 @@ class Parent:
         modules = pkgutil.walk_packages(termdeck.__path__, "termdeck.")
         names = [one.name for one in modules if not _NOT_AHEAD.search(one.name)]
         self.context = multiprocessing.get_context("forkserver")
-        names += ["psutil", "multiprocessing.connection", "tests.harness.warm_prices"]
+        names += ["psutil", "multiprocessing.connection", "tests.harness.warm_caches"]
         self.context.set_forkserver_preload(names)
         forkserver.ensure_running()
         self.address = str(folder / "socket")
