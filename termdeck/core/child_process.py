@@ -43,7 +43,11 @@ def main() -> None:
     os.nice(_NICENESS)
     outcome: tuple[object, Exception | None]
     try:
-        outcome = pickle.load(sys.stdin.buffer)(), None
+        call = pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):
+        sys.exit(1)  # The server died before it had said what to do.
+    try:
+        outcome = call(), None
     except (TermdeckError, OSError, UnicodeError) as error:
         outcome = None, error
     # The server may have stopped meanwhile, which is no fault to put in its log.

@@ -17,7 +17,7 @@ import termdeck
 from termdeck.core import wire
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.core.errors import TermdeckError, Unresponsive
-from termdeck.core.locks import ask_to_mend, is_locked
+from termdeck.core.locks import ask_to_mend, is_locked, noted_holder
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect
 
@@ -54,16 +54,23 @@ class SocketWait:
     def __init__(self, lock: Path) -> None:
         self._lock, self._began, self._checks = lock, time.monotonic(), 0
         self._is_last_try = False
+        self._holder = noted_holder(lock)
 
     def check(self) -> None:
         """Call between tries to connect. It blocks for a moment every few seconds."""
         if self._is_last_try:
             from termdeck.core.stuck import explain_silence
 
-            raise explain_silence(self._lock)
+            silence = explain_silence(self._lock)
+            if is_locked(self._lock) and noted_holder(self._lock) == self._holder:
+                raise silence
+            self._is_last_try, self._began, self._checks = False, time.monotonic(), 0
         waited = time.monotonic() - self._began
         if waited < 0.2 + self._checks * ANSWER_SECONDS:
             return
+        if (holder := noted_holder(self._lock)) != self._holder:
+            # The last one has died, and this one is not to blame for the time that has passed.
+            self._holder, self._began, self._checks, waited = holder, time.monotonic(), 0, 0
         self._checks += 1
         ask_to_mend(self._lock)  # Its socket may have been deleted.
         if self._checks > 1:
@@ -188,7 +195,10 @@ def _await_sign_of_life(connection: socket.socket) -> None:
             from termdeck.core.stuck import explain_silence, may_be_starved
 
             if time.monotonic() > deadline or not may_be_starved(paths.server_lock):
-                raise explain_silence(paths.server_lock)
+                silence = explain_silence(paths.server_lock)
+                # Looking takes time, in which the server may have answered or died.
+                if not (_is_readable(second, 0) or _is_readable(connection, 0)):
+                    raise silence
 
 
 def _is_readable(connection: socket.socket, seconds: float) -> bool:

@@ -24,7 +24,7 @@ _BURST_LINES = 4000
 _REMOTE_SHARE = 0.2
 _ROUND_TRIP_SECONDS = 0.05
 _OUTAGE_SECONDS = 300
-_OUTAGE = re.compile("nothing was sent|was lost before it answered|is not connected|is down")
+_OUTAGE = re.compile("nothing was (sent|done)|was lost before it answered|is not connected|is down")
 
 
 @dataclass(frozen=True)
