@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -160,4 +160,6 @@ def _checked(text: str) -> str:
 
 
 def _save_comments(database: Database, last_id: int, comments: list[ReviewComment]) -> None:
-    save_document(database, _COMMENTS, {"last_id": last_id, "comments": [*map(asdict, comments)]})
+    # All are written at each change, and `asdict` would copy every field of each.
+    stored = [vars(one) | {"anchor": vars(one.anchor)} for one in comments]
+    save_document(database, _COMMENTS, {"last_id": last_id, "comments": stored})

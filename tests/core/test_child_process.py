@@ -13,3 +13,9 @@ def test_a_child_whose_server_has_stopped_ends_quietly():
             command, input=pickle.dumps(os.getpid), stdout=gone, stderr=subprocess.PIPE
         )
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_child_whose_server_died_before_the_call_ends_quietly():
+    command = [sys.executable, "-m", "termdeck.core.child_process"]
+    for sent in (b"", pickle.dumps(os.getpid)[:-5]):
+        assert subprocess.run(command, input=sent, capture_output=True).stderr == b""

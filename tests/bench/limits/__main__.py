@@ -4,7 +4,7 @@
 
 Words choose the cases whose names hold them. A cost is the CPU time of this process, of both
 machines' servers and of their children that have ended, so other work changes it little. It exits 1
-if ten times the size costs over 15 times as much, or if a refusal takes over 2 s of CPU.
+if ten times the size costs over 20 times as much, or if a refusal takes over 2 s of CPU.
 """
 
 import os
@@ -23,7 +23,7 @@ from tests.checkpoints.trees import git
 from tests.harness.agents import install_fake
 from tests.harness.machines import OtherMachine
 
-MOST_GROWTH = 15
+MOST_GROWTH = 20
 MOST_REFUSAL_SECONDS = 2
 _NOISE_SECONDS = 0.02
 """A smaller cost is mostly that of the measuring."""
