@@ -43,7 +43,7 @@ _ESCAPE_SECONDS = 0.01
 _TYPE_AHEAD_SECONDS = 0.5
 """How long keys wait for a command that an earlier key started, since it may move the focus."""
 _OPENING_SECONDS = 10.0
-"""How long keys wait for a new pane, so that they are not typed into the old one."""
+"""How long keys wait for a new pane or view, so that they are not typed into the old pane."""
 _EVENTS_A_TURN = 256
 _BACKLOG_LIMIT = 8 << 20
 
@@ -155,7 +155,7 @@ class AttachedClient:
 
     async def _pause(self, commands: set[asyncio.Task[None]]) -> None:
         if commands:
-            opening = self.client.opening_pane in commands
+            opening = self.client.opening in commands
             await asyncio.wait(
                 commands, timeout=_OPENING_SECONDS if opening else _TYPE_AHEAD_SECONDS
             )

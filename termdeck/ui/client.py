@@ -85,8 +85,8 @@ class Client:
         self.cleanup = ExitStack()
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.running: set[asyncio.Task[None]] = set()
-        self.opening_pane: asyncio.Task[None] | None = None
-        """The task that is opening a pane. Keys typed ahead are for that pane, so they wait."""
+        self.opening: asyncio.Task[None] | None = None
+        """The task that is opening a pane or a view. Keys typed ahead are for that, and wait."""
         self.key_keepers: list[Callable[[Session, Key | Paste], bool]] = []
         """The same for the panes that other machines are opening. Each says if it took the key."""
 
@@ -210,6 +210,10 @@ class Client:
         task.add_done_callback(self.running.discard)
         task.add_done_callback(lambda _: work.close())  # Cancelled before it began.
         return task
+
+    def spawn_opening(self, work: Coroutine[Any, Any, object]) -> None:
+        """As `spawn`, for work that opens a pane or a view which then has the keyboard."""
+        self.opening = self.spawn(work)
 
     @contextmanager
     def busy(self, what: str) -> Iterator[None]:

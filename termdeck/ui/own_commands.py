@@ -13,7 +13,7 @@ def _open(client: Client, command: str, /, **arguments: object) -> None:
     async def start() -> None:
         await client.call(command, selection=await _selection(client), **arguments)
 
-    client.opening_pane = client.spawn(start())
+    client.spawn_opening(start())
 
 
 async def _selection(client: Client) -> str:

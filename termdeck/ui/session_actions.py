@@ -41,7 +41,7 @@ def reopen_session(client: Client, record: SessionRecord) -> None:
 def hand_over(client: Client, record: SessionRecord) -> None:
     from termdeck.ui.views.handoff import open_handoff
 
-    client.spawn(open_handoff(client, record))
+    client.spawn_opening(open_handoff(client, record))
 
 
 def tell_to_go_on(client: Client, session: Session | None, cancel: bool = False) -> None:

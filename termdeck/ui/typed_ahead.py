@@ -21,7 +21,7 @@ def open_pane(client: Client, opening: Coroutine[Any, Any, str], machine: str = 
     old = client.session
     machine = machine or (old.machine if old else "")
     if not machine:
-        client.opening_pane = client.spawn(opening)
+        client.spawn_opening(opening)
         return
     before = set(client.deck.sessions.everywhere)
     kept: list[Key | Paste] = []

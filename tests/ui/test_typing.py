@@ -1,5 +1,6 @@
 """No key or paste is lost, or lands where it was not meant to."""
 
+import shutil
 import time
 
 import psutil
@@ -8,6 +9,7 @@ from termdeck.core import wire
 from termdeck.core.control import reach_server, request
 from termdeck.terminal.effects import Clipboard
 from tests.harness.waiting import until
+from tests.workspace.checkouts import repository
 
 WHEEL_UP = 64
 
@@ -120,6 +122,28 @@ def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):
     keeper.resume()
     console.see("new-2")
     assert "echo" not in termdeck.screen("old")
+
+
+def test_a_prompt_typed_ahead_waits_for_a_form_that_is_slow_to_open(
+    termdeck, tmp_path, monkeypatch
+):
+    repository(termdeck.folder)
+    hold, slow_git = tmp_path / "hold", tmp_path / "git"
+    waiting = f"while [ -e {hold} ]; do sleep 0.05; done"
+    slow_git.write_text(f'#!/bin/sh\n{waiting}\nexec {shutil.which("git")} "$@"\n')
+    slow_git.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    termdeck.new("cat", name="old")
+    console = termdeck.attach()
+    console.see("┏ old")
+    hold.touch()
+    console.prefix("N")
+    console.type("rm the cache")
+    time.sleep(0.7)
+    assert "New session" not in console.text
+    hold.unlink()
+    console.see("New session", "rm the cache")
+    assert "cache" not in termdeck.screen("old")
 
 
 def test_a_double_click_copies_a_word_and_a_fast_wheel_loses_no_step(termdeck):

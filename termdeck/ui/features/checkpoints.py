@@ -35,7 +35,9 @@ class CheckpointsPanel(Panel):
         listing = client.deck.part(Listings).of(_folder(client))
         if listing.problem:
             lines = list(wrap([("warning", one_line(listing.problem))], width))
-            items.append(Item("problem", lines, {"open": lambda: client.spawn(_list(client))}))
+            items.append(
+                Item("problem", lines, {"open": lambda: client.spawn_opening(_list(client))})
+            )
         if root := listing.root:
             items += [
                 Item(
@@ -101,9 +103,9 @@ async def _unseen(client: Client) -> None:
 
 FEATURE = Feature(
     {
-        "checkpoints": lambda client: client.spawn(_list(client)),
-        "undo-turn": lambda client: client.spawn(_undo_turn(client)),
-        "unseen-changes": lambda client: client.spawn(_unseen(client)),
+        "checkpoints": lambda client: client.spawn_opening(_list(client)),
+        "undo-turn": lambda client: client.spawn_opening(_undo_turn(client)),
+        "unseen-changes": lambda client: client.spawn_opening(_unseen(client)),
         "new-checkpoint": lambda client: ask_name(client, Path(_folder(client))),
     },
     (CheckpointsPanel,),

@@ -70,7 +70,7 @@ def _new_session(client: Client, machine: str) -> None:
     from termdeck.ui.views.new_session import open_new_session
 
     client.back_to_panes()
-    client.spawn(open_new_session(client, machine=machine))
+    client.spawn_opening(open_new_session(client, machine=machine))
 
 
 def _open_shell(client: Client, machine: str) -> None:

@@ -62,7 +62,7 @@ def _picked(client: Client, event: Picked) -> None:
 def _land(client: Client) -> None:
     from termdeck.ui.views.overview.actions import land
 
-    client.spawn(land(client, focused(client)))
+    client.spawn_opening(land(client, focused(client)))
 
 
 def _attached(client: Client) -> None:

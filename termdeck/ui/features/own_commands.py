@@ -25,7 +25,7 @@ def _ask_for_line(client: Client) -> None:
 
 
 def _scratch(client: Client) -> None:
-    client.opening_pane = client.spawn(client.call("scratch"))
+    client.spawn_opening(client.call("scratch"))
 
 
 def _out_of_sight(client: Client) -> list[Popup]:

@@ -122,8 +122,8 @@ def _prune_runs(client: Client) -> None:
 FEATURE = Feature(
     {
         "show-run": _show_run,
-        "run-plan": lambda client: client.spawn(_run_plan(client)),
-        "draft-plan": lambda client: client.spawn(_draft_plan(client)),
+        "run-plan": lambda client: client.spawn_opening(_run_plan(client)),
+        "draft-plan": lambda client: client.spawn_opening(_draft_plan(client)),
         "prune-runs": _prune_runs,
     },
     (RunsPanel,),

@@ -84,17 +84,17 @@ def _attached(client: Client) -> None:
 
 FEATURE = Feature(
     local_actions={
-        "switch-project": lambda client: client.spawn(_switch(client)),
+        "switch-project": lambda client: client.spawn_opening(_switch(client)),
         "next-project": lambda client: client.spawn(_step(client, "next")),
         "previous-project": lambda client: client.spawn(_step(client, "previous")),
-        "layouts": lambda client: client.spawn(_layouts(client)),
+        "layouts": lambda client: client.spawn_opening(_layouts(client)),
         "save-layout": _save_layout,
-        "settings": lambda client: client.spawn(_settings(client)),
+        "settings": lambda client: client.spawn_opening(_settings(client)),
     },
     actions={
-        "set-up-project": lambda client: client.spawn(_set_up(client)),
-        "worktrees": lambda client: client.spawn(_worktrees(client)),
-        "finish-worktree": lambda client: client.spawn(_finish(client)),
+        "set-up-project": lambda client: client.spawn_opening(_set_up(client)),
+        "worktrees": lambda client: client.spawn_opening(_worktrees(client)),
+        "finish-worktree": lambda client: client.spawn_opening(_finish(client)),
         "fork-worktree": lambda client: client.run(
             "fork", session=focused(client).id, worktree=True
         ),

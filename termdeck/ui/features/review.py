@@ -16,7 +16,7 @@ def _comments(client: Client) -> None:
 def _review(client: Client) -> None:
     from termdeck.ui.views.git.review import review_session
 
-    client.spawn(review_session(client, focused(client)))
+    client.spawn_opening(review_session(client, focused(client)))
 
 
 def _unsent(client: Client) -> list[StatusFigure]:

@@ -149,7 +149,7 @@ class SessionsPanel(Panel):
 def _new_session(client: Client) -> None:
     from termdeck.ui.views.new_session import open_new_session
 
-    client.spawn(open_new_session(client))
+    client.spawn_opening(open_new_session(client))
 
 
 def _find_session(client: Client) -> None:

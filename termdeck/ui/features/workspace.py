@@ -28,7 +28,7 @@ def _open(client: Client, make_view: Callable[[Client, Path], View]) -> None:
         if loading := client.running - before:
             await asyncio.wait(loading)  # Keys that are typed ahead wait for this task.
 
-    client.spawn(show())
+    client.spawn_opening(show())
 
 
 def _files(client: Client) -> None:

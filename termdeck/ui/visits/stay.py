@@ -99,7 +99,8 @@ class Stay:
             guest.fail(error)
         self._redraw()
         if begun := guest.running - before:
-            await asyncio.wait(begun, timeout=patience)
+            opening = guest.opening in begun
+            await asyncio.wait(begun, timeout=_OPENING_SECONDS if opening else patience)
         await asyncio.sleep(0)
 
     def _take(self, given: VisitInput) -> None:

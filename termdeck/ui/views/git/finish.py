@@ -172,7 +172,7 @@ class FinishView(DiffView):
         self._ask("keep")
 
     def _ask(self, way: str) -> None:
-        self.client.spawn(self._offer(way))
+        self.client.spawn_opening(self._offer(way))
 
     async def _offer(self, way: str) -> None:
         """Ask for a message if finishing makes a commit, and otherwise only for a yes."""

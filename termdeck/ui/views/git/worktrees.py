@@ -39,7 +39,7 @@ class Worktrees(GitPage):
         actions = WorktreeActions(client, self.view.open_checkout, self._changed)
         return {
             "open": partial(self.view.open_checkout, Path(path)),
-            "finish": lambda: client.spawn(open_finish(actions, path)),
+            "finish": lambda: client.spawn_opening(open_finish(actions, path)),
             "update": partial(actions.ask_to_update, path, shown(base)),
             "shell": partial(self._open_shell, path),
             "remove": partial(actions.ask_to_remove, path),

@@ -29,8 +29,8 @@ def for_session(
         "interrupt": lambda: client.spawn(_interrupt(client, targets())),
         "close": lambda: client.spawn(_ask_to_close(client, targets())),
         "sleep": lambda: client.spawn(put_to_sleep(client, targets())),
-        "review": there("review-changes", lambda: client.spawn(_review(client, session))),
-        "land": there("land", lambda: client.spawn(land(client, session))),
+        "review": there("review-changes", lambda: client.spawn_opening(_review(client, session))),
+        "land": there("land", lambda: client.spawn_opening(land(client, session))),
         "transcript": there("read-transcript", partial(_read_transcript, client, session)),
         "rename": partial(rename_session, client, session.record),
     }

@@ -207,7 +207,7 @@ class Overview(ListView):
         self._showing = Showing((self._showing.value + 1) % len(Showing))
 
     def on_create(self) -> None:
-        self.client.spawn(actions.start_another(self.client, self._roster.place.selected))
+        self.client.spawn_opening(actions.start_another(self.client, self._roster.place.selected))
 
     def on_back(self) -> None:
         if self._showing is Showing.DETAILS:
