@@ -37,13 +37,17 @@ class Console:
     def _read(self):
         while self.reading.wait() and self._open:
             if select.select([self.master], [], [], 0.05)[0] and self.reading.is_set():
-                data = os.read(self.master, 1 << 16)
                 with self._lock:
+                    data = os.read(self.master, 1 << 16)
                     self.output += data
                     effects = self.terminal.feed(data)
                     self.terminal.catch_up()  # Or a test that only reads would draw, unlocked.
-                self.effects += effects
+                    self.effects += effects
                 self.write(b"".join(one.data for one in effects if isinstance(one, QueryReply)))
+
+    def _is_drained(self):
+        with self._lock:
+            return not (self.reading.is_set() and select.select([self.master], [], [], 0)[0])
 
     def write(self, data):
         while data:
@@ -115,7 +119,8 @@ class Console:
         )
 
     def exit_status(self):
-        self.until(lambda: self.process.poll() is not None)
+        """It waits until all that the program printed is on the screen, too."""
+        self.until(lambda: self.process.poll() is not None and self._is_drained())
         return self.process.returncode
 
     def close(self):

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
+import psutil
+
 from termdeck.core.locks import is_locked
 from termdeck.core.paths import Paths
 from tests.harness.product import PROGRAM, Product
@@ -65,7 +67,10 @@ class OtherMachine(Product):
         return (self.cable / way).read_bytes()
 
     def freeze(self):
+        """The cable's other threads go on until the one that takes the signal has had its turn."""
         self._signal(signal.SIGSTOP)
+        cable = psutil.Process(self._cable_pid())
+        until(lambda: cable.status() == psutil.STATUS_STOPPED)
 
     def thaw(self):
         self._signal(signal.SIGCONT)
@@ -79,7 +84,10 @@ class OtherMachine(Product):
 
     def _signal(self, number):
         with suppress(ProcessLookupError):
-            os.kill(int((self.cable / "pid").read_text()), number)
+            os.kill(self._cable_pid(), number)
+
+    def _cable_pid(self):
+        return int(until((self.cable / "pid").read_text))
 
 
 def link_state(termdeck, name):
