@@ -101,7 +101,11 @@ def needs_shell(line: str) -> bool:
 
 def line_of_command(command: Sequence[str]) -> str:
     is_line = len(command) == 3 and list(command) == command_of(command[2])
-    return command[2] if is_line else shlex.join(command)
+    if is_line:
+        return command[2]
+    line = shlex.join(command)
+    # A program with a name such as `a=b` or `cd` must not be taken for the shell's own words.
+    return re.sub(r"^[^\s']+", r"'\g<0>'", line) if needs_shell(line) else line
 
 
 def as_toml(saved: SavedLayout) -> str:

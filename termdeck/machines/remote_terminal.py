@@ -64,7 +64,7 @@ class RemoteTerminal(Terminal):
     def apply(self, frame: dict[str, Any]) -> None:
         changes = checked(frame, ScreenRows)
         self._state = state = replace(self._state, **understood(frame, ScreenState))
-        before = self._rows
+        before = [row if len(row.cells) <= state.columns else BLANK for row in self._rows]
         rows = [*before[: state.lines], *[BLANK] * (state.lines - len(before))]
         for y, row in changes.rows:
             if y >= len(rows) or (isinstance(row, int) and row >= len(before)):

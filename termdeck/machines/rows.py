@@ -17,13 +17,19 @@ _WRAPPED, _PROMPT = "w", "p"
 _STYLE = re.compile(r"((?:\d{0,3}[;:]){0,40}\d{0,3})(?: ([!-~]{1,8192}))?", re.ASCII)
 _WEB = re.compile(r"https?://(?!localhost\b|127\.|0\.0\.0\.0|\[::1?\])|mailto:", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_JOINING = re.compile("[\u200d\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 _CHARACTERS_A_CELL = 32
 
 
 def encode_row(row: Row) -> list[str]:
     parts, start = [_WRAPPED * row.wrapped + _PROMPT * row.prompt], 0
     for style, count in style_runs(row.styles):
-        parts += style, "".join(row.cells[start : start + count])
+        text = "".join(cells := row.cells[start : start + count])
+        if _JOINING.search(text) and tuple(to_cells(text)) != cells:
+            # Cells that were drawn apart, such as two halves of flags, would be read as one.
+            parts += (part for cell in cells if cell for part in (style, cell))
+        else:
+            parts += style, text
         start += count
     return parts
 

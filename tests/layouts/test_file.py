@@ -33,6 +33,7 @@ def test_a_flat_list_of_splits_gives_the_tree_back(root):
         ("tail -f 'my $log; x'", ["tail", "-f", "my $log; x"]),
         ("serve --port $TERMDECK_PORT", ["sh", "-c", "serve --port $TERMDECK_PORT"]),
         ("echo \"it's $HOME's\"", ["sh", "-c", "echo \"it's $HOME's\""]),
+        ("'a=b' c", ["a=b", "c"]),
         ("DEBUG=1 make", ["sh", "-c", "DEBUG=1 make"]),
         ("sh -c 'exit 7'", ["sh", "-c", "exit 7"]),
         ("echo 'open", ["sh", "-c", "echo 'open"]),

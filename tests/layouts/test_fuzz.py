@@ -53,8 +53,8 @@ def test_any_file_is_refused_or_can_be_opened(paths, tmp_path):
         path.write_text(text := with_typos(SAMPLE, PIECES, random.Random(seed)))
         try:
             file = find_layout(paths, tmp_path, "work")
-            assert build_text(SavedLayout, as_toml(file.layout)) == file.layout
             tabs = without_finished(plan(file, profiles, tmp_path), tmp_path / "worktrees")
+            assert build_text(SavedLayout, as_toml(file.layout)) == file.layout
             accepted += 1
             panes = [pane for tab in tabs for pane in tab.panes]
             assert len({pane.key for pane in panes}) == len(panes)

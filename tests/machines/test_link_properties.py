@@ -7,16 +7,18 @@ from contextlib import suppress
 from dataclasses import fields
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termdeck.core import wire
 from termdeck.machines import screen_sender
 from termdeck.machines.remote_terminal import RemoteTerminal, ScreenState
+from termdeck.machines.rows import decode_row, encode_row
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.machines.streams import StreamReader, StreamWriter
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
+from termdeck.terminal.rows import make_row
 from termdeck.terminal.widths import to_cells
 from tests.harness.fuzzing import seeded_cases
 from tests.terminal.samples import all_rows, anything, flood, runs, seeded
@@ -69,6 +71,12 @@ def test_the_rows_and_the_scrollback_arrive_as_they_are(seed, monkeypatch):
     assert looks(here) == looks(there)
 
 
+def test_cells_that_were_drawn_apart_stay_apart():
+    cells = ["🇩", "", "🇩🇪", "", "─\u200d", "│"]
+    row = make_row(cells, [""] * len(cells), False, False)
+    assert decode_row(encode_row(row), 20).cells == row.cells
+
+
 TEXT = st.text(st.characters() | st.sampled_from("\x1b\x9b\ud800\u202e漢\u0301;m 1"), max_size=12)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 30) | st.integers() | st.floats() | TEXT,
@@ -87,6 +95,7 @@ FRAMES = st.fixed_dictionaries(
 
 
 @pytest.mark.fuzz
+@example([{"rows": [(0, ["", "", "00"])]}, {"columns": 1}])
 @given(st.lists(FRAMES, max_size=4))
 def test_any_frames_give_rows_that_are_only_text(frames):
     terminal = RemoteTerminal(20, lambda: None)
@@ -118,4 +127,4 @@ def test_each_streams_messages_arrive_whole_and_in_order(seed):
     got = list(filter(None, (reader.take(*one) for one in wire.FrameReader().feed(bytes(pipe)))))
     assert sorted(got, key=lambda one: one[0])[:-1] == sorted(sent, key=lambda one: one[0])
     long_ones = [n for n, (_, message) in enumerate(got) if len(message.get("text", "")) > 9999]
-    assert got.index((7, {"key": "x"})) < min(long_ones)
+    assert got.index((7, {"key": "x"})) < min(long_ones, default=len(got))
