@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import sys
 import tarfile
 import zipfile
@@ -53,13 +54,7 @@ usage = "tokens"
 FAR_OFF = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
 TRANSCRIPTS = "transcript list --on ."
 """Asking the other machine too would start the server."""
-SERVED = (
-    "review list",
-    "layout list",
-    "compare list",
-    "queue list limited",
-    "spending --all --days 0",
-)
+SERVED = ("review list", "layout list", "compare list", "queue list limited")
 """Commands that need the server, and whose answers must outlast a power cut."""
 
 
@@ -201,6 +196,8 @@ def test_make_the_sample(termdeck, monkeypatch):
     # A worker's stored environment names the installation, so that gets a path in the sample.
     (installation := HOME / "lib").symlink_to(CHECKOUT)
     monkeypatch.setenv("PYTHONPATH", str(installation))
+    # Or git would sign its logs with this machine's name.
+    (HOME / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n")
     termdeck.folder.mkdir()
     monkeypatch.chdir(termdeck.folder)
     termdeck.paths.user_themes.mkdir(parents=True)
@@ -231,6 +228,7 @@ def test_make_the_sample(termdeck, monkeypatch):
         "trash": termdeck.json("file", "trashed"),
         "runs": [termdeck.call("plan status", run=one["id"]) for one in termdeck.call("plan list")],
         "accounts": termdeck.call("usage")["accounts"],
+        "tokens": termdeck.call("usage", days=0)["spent"]["tokens"],
         "served": {line: termdeck.json(*line.split()) for line in SERVED},
         "printed": {line: termdeck.json(*line.split()) for line in questions(termdeck)},
     }
@@ -245,8 +243,9 @@ def test_make_the_sample(termdeck, monkeypatch):
         program.unlink()
 
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    names = (sys.prefix, sys.base_prefix, str(CHECKOUT), boot, f"@{os.uname().nodename}")
     for file in filter(Path.is_file, HOME.rglob("*")):
-        for name in (sys.prefix, sys.base_prefix, str(CHECKOUT), boot):
+        for name in names:
             assert name.encode() not in content_of(file), f"{file} names {name}"
     with tarfile.open(SAMPLES / f"{__version__}.tar.xz", "w:xz") as archive:
         archive.add(HOME, ".", filter=anonymous)

@@ -8,6 +8,7 @@ import pytest
 
 from termdeck import __version__
 from tests.harness.machines import await_link
+from tests.harness.waiting import until
 from tests.releases.sample import HOME, SAMPLES, as_then, open_readme, write_programs
 
 RELEASES = sorted(path.stem for path in SAMPLES.glob("*.json"))
@@ -46,8 +47,12 @@ def come_back_from_the_power_cut(termdeck, record):
 
 
 def find_what_came_with_0_2(termdeck, record):
-    for line, then in record["served"].items():
-        assert as_then(termdeck.json(*line.split()), then) == then, line
+    def served():
+        return {line: termdeck.json(*line.split()) for line in record["served"]}
+
+    # The agents of the comparison may still be starting.
+    until(lambda: as_then(served(), record["served"]) == record["served"], served)
+    assert termdeck.call("usage", days=0)["spent"]["tokens"] >= record["tokens"] > 0
     assert as_then(termdeck.call("usage")["accounts"], record["accounts"]) == record["accounts"]
     assert "epoch 42" in termdeck.screen("lab/train", scrollback=True)
     assert termdeck.session("limited")["attention"] == "limited"
