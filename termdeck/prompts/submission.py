@@ -30,6 +30,8 @@ from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.prompts.slash_commands import SlashCommandRun
 
 _PATIENCE_SECONDS = 15.0
+_IMAGES_SECONDS = 60.0
+"""On a busy machine, an agent may take this long to begin a turn that has pictures."""
 _ENTER_SECONDS = 3.0
 _ENTERS = 3
 _DRAWN_SECONDS = 0.2
@@ -206,7 +208,7 @@ class Submission:
 
     async def _await_turn(self) -> None:
         """A very quick turn may not be reported at all, and shows only in the log."""
-        for _ in range(int(_PATIENCE_SECONDS)):
+        for _ in range(int(_IMAGES_SECONDS if self._images else _PATIENCE_SECONDS)):
             if await holds_within(1, lambda: self._began_or_ended() or self._is_back_in_box()):
                 return
             if await self._logged():
