@@ -130,12 +130,13 @@ class Caller:
 
     def scripts(self):
         """Each tool of the thread, with the directive that calls it."""
-        body, _ = self.run("")
+        body = until(self.request_with_all_tools)
         # Claude Code only names most of its tools, until they are asked for.
         if deferred := re.findall(
             r"deferred tools are now available.*?:\\n(.*?)\\n\\n", said(body)
         ):
-            names = [line.partition(":")[0] for line in deferred[-1].split("\\n")]
+            lines = (line for told in deferred for line in told.split("\\n"))
+            names = [*dict.fromkeys(line.partition(":")[0] for line in lines)]
             search = {"query": f"select:{','.join(names)}", "max_results": len(names)}
             body, _ = self.run(f"CALL: ToolSearch {json.dumps(search)}")
         for name, tool in tools_in(body).items():
@@ -143,6 +144,11 @@ class Caller:
                 yield name, f"CALL: {name} {json.dumps(self.sample(schema, name))}"
             if name == "exec":
                 yield from self.scripted_tools()
+
+    def request_with_all_tools(self):
+        """Claude Code takes prompts before its MCP servers have told it their tools."""
+        body, _ = self.run("")
+        return body if self.agent != "claude" or "mcp__notes__" in json.dumps(body) else None
 
     def scripted_tools(self):
         """Codex's other tools are functions in JavaScript, and are declared in TypeScript."""
