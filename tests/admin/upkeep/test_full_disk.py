@@ -112,7 +112,7 @@ def test_a_server_that_stops_on_a_full_disk_saves_what_it_held(termdeck, small_d
 def test_logs_ends_and_snapshots_tell_of_a_full_disk_once(mocker, tmp_path):
     deck, full = mocker.MagicMock(), OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     deck.store.run.side_effect = DiskFull(mocker.Mock())
-    mocker.patch.object(Path, "write_bytes", side_effect=full)
+    mocker.patch.object(Path, "replace", side_effect=full)
     mocker.patch.object(snapshots, "encode_snapshot", return_value=b"")
     programs = Programs(deck)
     for handle in range(3):
