@@ -1,5 +1,6 @@
 """Real records, spoiled at random, go through the readers and the index to the screen."""
 
+import copy
 import json
 import os
 import random
@@ -40,7 +41,8 @@ def spoiled(line, chance):
     for _ in range(chance.choice([1, 1, 4])):
         if found := list(places(record)):
             container, key = chance.choice(found)
-            container[key] = chance.choice([*ODD, [container[key]], {"text": container[key]}])
+            odd = copy.deepcopy(ODD)  # A later round may change the list or object that is chosen.
+            container[key] = chance.choice([*odd, [container[key]], {"text": container[key]}])
             if chance.random() < 0.2:
                 del container[key]
     # Around the depth at which Python's stack gives out.
