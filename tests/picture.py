@@ -129,7 +129,7 @@ def test_getting_started(termdeck):
     console.see("○ idle")
 
     console.prefix("M")
-    console.see("Finish", "round(sum(prices), 2)")
+    console.see("Land", "round(sum(prices), 2)")
     console.press("j", "enter")
     console.see("Comment on cart.py:2")
     console.type(f"{comment}\r")
@@ -138,8 +138,8 @@ def test_getting_started(termdeck):
     console.resize_deck(104, 24)
     console.type("A")
     console.see("1 waiting")
-    approve(console, "replace_all", "The sum, rounded")
-    console.see("Finish", "The sum, rounded", "1 finished")
+    approve(console, "edit cart.py", "The sum, rounded")
+    console.see("Land", "The sum, rounded", "1 finished")
 
     console.type("m")
     console.see("once the checks pass")

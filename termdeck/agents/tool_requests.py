@@ -56,6 +56,9 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
     edits = call.diff or contents
     text = command or (paths[0] if edits else call.subject) or tool
     shown = {name for name, value in arguments.items() if value == text or (command and not value)}
+    if edits and not unknown:
+        # A switch that is off, such as `replace_all`, adds nothing to the diff.
+        shown |= {name for name, value in arguments.items() if value is False}
     rest = argument_lines(arguments, but=shown | _SHOWN_ELSEWHERE if command or edits else shown)
     reason = string(arguments.get("description")) if command else ""
     request = replace(

@@ -52,12 +52,12 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
     console.see("committed", "Nothing has changed")
     assert git(ann, "show", "HEAD:a.txt").decode() == by_ann
     console.press("q", "q", "M")
-    console.see("Finish ann", "ann's fix")
+    console.see("Land ann", "ann's fix")
     console.type("my")
     console.see("merged ann into main")
 
     console.type("/bob\rM")
-    console.see("Finish bob", "bob's fix")
+    console.see("Land bob", "bob's fix")
     console.type("mFix it bob's way\r")
     console.see("Conflict")
     console.press("y")
@@ -70,7 +70,7 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
     console.see("git continue: done")
     console.lose("merge in progress")
     console.press("q", "M")
-    console.see("Finish bob")
+    console.see("Land bob")
     console.type("s\r")
     console.see("squashed bob into main", "There are no worktrees")
     assert not ann.exists()

@@ -173,7 +173,7 @@ def test_landing_suggests_the_task_and_hands_its_conflict_over(termdeck):
     console = termdeck.attach()
     console.prefix(":")
     console.type("review this session\r")
-    console.see("Finish ann", "+ line twenty")
+    console.see("Land ann", "+ line twenty")
     write(folder, {"b.txt": "later\n"})
     console.see("file 1 of 2")
     console.press("m")

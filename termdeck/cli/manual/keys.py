@@ -19,7 +19,7 @@ _CHAPTERS = {
     "Prompts": "composer queue handoff",
     "Transcripts": "transcripts transcript-search reader",
     "Checkpoints": "checkpoints checkpoint-list checkpoint-diff revert",
-    "Diffs, review and landing": "diff hunks comments finish landing conflict",
+    "Diffs, review and landing": "diff hunks comments finish landing landing-failure conflict",
     "Files": "file tree viewer file-search",
     "Git": "git git-changes staging git-log git-branches git-stashes git-worktrees git-remotes",
     "Plans": "runs run worker guarded draft draft-edit",

@@ -98,7 +98,7 @@ async def worktree_update(
         await landing.commit_changes(f"Work on {linked.name}")
     author = await asyncio.to_thread(identity, linked.repository, context.env)
     if conflicts := await asyncio.to_thread(merging.update, linked, author):
-        return f"resolve and stage {', '.join(conflicts)} in {linked.path}, then finish it"
+        return f"resolve and stage {', '.join(conflicts)} in {linked.path}, then land it"
     return f"{linked.name} is up to date with {linked.base}"
 
 

@@ -16,7 +16,7 @@ DECK = Mode(
         bind(
             "finish-worktree",
             "M",
-            "Finish this worktree: see its diff, then merge, squash or keep",
+            "Land this worktree: see its diff, then merge, squash or keep",
             "land",
         ),
         bind("fork-worktree", "Y alt+f", "Fork this conversation and its changes into a worktree"),
@@ -26,7 +26,7 @@ DECK = Mode(
 
 FINISH = Mode(
     "finish",
-    "In the diff of a worktree to finish",
+    "In the diff of a worktree to land",
     (
         bind("merge", "m", "Merge it into its base", "merge"),
         bind("squash", "s", "Add it to its base as one commit", "squash"),
@@ -39,6 +39,15 @@ LANDING = Mode(
     "landing",
     "When you confirm landing a run or a worktree",
     (bind("options", "o", "Choose the way, the branch and the message", "options"),),
+)
+
+LANDING_FAILURE = Mode(
+    "landing-failure",
+    "When a check or a hook has stopped a landing",
+    (
+        bind("update", "u", "Merge its base into the worktree, to mend it there", "update"),
+        bind("options", "o", "Land it again, and choose what to skip", "options"),
+    ),
 )
 
 SETTINGS = Mode(
@@ -61,4 +70,4 @@ LAYOUT_CONSENT = Mode(
     (bind("yes", "y", "Accept it until it changes, and bring it up", "accept"),),
 )
 
-MODES = (DECK, LAYOUT_CONSENT, FINISH, LANDING, SETTINGS)
+MODES = (DECK, LAYOUT_CONSENT, FINISH, LANDING, LANDING_FAILURE, SETTINGS)

@@ -112,7 +112,7 @@ WORKTREES = Mode(
     "On a worktree",
     (
         bind("open", "enter", "Open the git view there", "open"),
-        bind("finish", "M", "Review it, then merge, squash or keep its branch", "finish"),
+        bind("finish", "M", "Land it: see its diff, then merge, squash or keep", "land"),
         bind("shell", "s", "Open a shell in it", "shell"),
         bind("update", "u", "Merge its base into it", "update"),
         bind("remove", "x", "Remove it", "remove"),

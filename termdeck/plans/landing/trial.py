@@ -21,6 +21,18 @@ from termdeck.workspace.worktrees.packages import lend_packages
 _NOT_FOUND = 127
 
 
+class CheckFailed(ProgramFailed):
+    def __init__(self, command: str, ran: Ran, linked: LinkedWorktree) -> None:
+        self.linked, self.lacks_tool = linked, ran.exit_code == _NOT_FOUND
+        what = f"`{one_line(command, 100)}` fails once it is merged with {linked.base}"
+        update = f"`termdeck worktree update {linked.name}` gives you that tree to mend"
+        cure = f"nothing was merged; {update}, and --no-check lands it anyway"
+        if self.lacks_tool:
+            cure += "; if a new worktree lacks a tool, install that with "
+            cure += "`termdeck init --setup CMD`"
+        super().__init__(what, ran.output, cure)
+
+
 class Trial:
     def __init__(self, linked: LinkedWorktree, home: Path, author: Mapping[str, str]) -> None:
         self._linked, self._home = linked, home
@@ -64,10 +76,7 @@ class Trial:
                 f"check: {command}", here, self.folder, {**pane.env, **variables}
             )
             if not ran.passed:
-                what = (
-                    f"`{one_line(command, 100)}` fails once it is merged with {self._linked.base}"
-                )
-                raise ProgramFailed(what, ran.output, f"nothing was merged; {self._cure(ran)}")
+                raise CheckFailed(command, ran, self._linked)
 
     def remove(self) -> None:
         """It holds nothing but copies. It blocks."""
@@ -75,12 +84,6 @@ class Trial:
             with suppress(GitError):
                 self._worktree.remove()
         shutil.rmtree(self._home, ignore_errors=True)
-
-    def _cure(self, ran: Ran) -> str:
-        update = f"`termdeck worktree update {self._linked.name}`"
-        cure = f"{update} gives you that tree to mend, and --no-check lands it anyway"
-        setup = "if a new worktree lacks a tool, install that with `termdeck init --setup CMD`"
-        return f"{cure}; {setup}" if ran.exit_code == _NOT_FOUND else cure
 
     async def _environment(self, pane: LandingPane) -> dict[str, str]:
         if pane.container:

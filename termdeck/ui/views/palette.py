@@ -59,7 +59,7 @@ _ALSO_CALLED = {
     "switch-project": "projects",
     "set-up-project": "init setup budget",
     "worktrees": "worktree",
-    "finish-worktree": "merge land",
+    "finish-worktree": "merge finish",
     "settings": "settings theme colours colors preferences options config dark light bell rebind",
     "transcript": "read conversation log",
     "search-transcripts": "search history conversations",

@@ -153,7 +153,7 @@ def test_the_way_back_from_a_pane_or_a_diff_is_to_the_same_row(termdeck):
     agent(termdeck, "writer", "DO: echo novel > new.txt\nHOLD: never", "working", worktree=True)
     console = overview(termdeck)
     console.type("jd")
-    console.see("Finish writer", "novel")
+    console.see("Land writer", "novel")
     console.type("q")
     console.until(lambda: is_selected(console, "writer") and "Overview" in console.text)
     console.press("enter")

@@ -1,4 +1,4 @@
-"""Finish a worktree: its diff first, then a merge, a squash or neither. Or remove it."""
+"""Land a worktree: its diff first, then a merge, a squash or neither. Or remove it."""
 
 import asyncio
 from collections.abc import Callable
@@ -43,6 +43,14 @@ class WorktreeActions:
         question = f"Commit the changes in {one_line(Path(path).name)}, and merge {base} into it?"
         self.client.open(Confirm(self.client, "Update", question, partial(self.update, path)))
 
+    def offer_update(self, path: str) -> None:
+        """It looks up the base, since a landing may have been aimed at another branch."""
+
+        async def ask() -> None:
+            self.ask_to_update(path, one_line((await linked_at(self.client, path)).base))
+
+        self.client.spawn_opening(ask())
+
     def ask_to_resolve(self, conflict: MergeConflict) -> None:
         self.client.open(_ConflictQuestion(self, conflict))
 
@@ -66,7 +74,7 @@ class WorktreeActions:
                     await hand_conflict(client, Path(path))
                     return
                 key = key_of(client.keymap, "git", "hand-over")
-                said = f"resolve and stage these files, or {key} asks the agent; then finish again"
+                said = f"resolve and stage these files, or {key} asks the agent; then land again"
             client.say(said)
 
         client.spawn(update())
@@ -119,7 +127,7 @@ async def open_finish(actions: WorktreeActions, folder: str) -> None:
         await view.open()
         return
     question = f"{one_line(linked.name)} has no changes. Remove it, and close its sessions?"
-    client.open(Confirm(client, "Finish", question, partial(actions.remove, str(linked.path))))
+    client.open(Confirm(client, "Land", question, partial(actions.remove, str(linked.path))))
 
 
 def _committing_ways(linked: LinkedWorktree, has_uncommitted: bool) -> list[str]:
@@ -141,7 +149,7 @@ class FinishView(DiffView):
     def __init__(self, actions: WorktreeActions, linked: LinkedWorktree) -> None:
         self._worktree, self._linked = actions, linked
         self._name, self._base = one_line(linked.name), one_line(linked.base or "HEAD")
-        title = f"Finish {self._name} → {self._base}"
+        title = f"Land {self._name} → {self._base}"
         super().__init__(actions.client, linked.path, title, mode="finish")
         self._state: object = ()
 
@@ -185,7 +193,10 @@ class FinishView(DiffView):
         committing = await asyncio.to_thread(_committing_ways, self._linked, loose)
         suggested = dict.fromkeys(committing, subject) if subject else {}
         ways = ("merge", "squash", PULL_REQUEST, "keep")
-        offer = LandingOffer(client, "Finish", self._name, ways, self._land, remark, suggested)
+        update = self._worktree.offer_update
+        offer = LandingOffer(
+            client, "Land", self._name, ways, self._land, remark, suggested, update
+        )
         if loose or way == "squash":
             offer.fill_in({"As": way, "Into": base})
         else:

@@ -11,12 +11,11 @@ from termdeck.plans.results.merging import RunFallsShort
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.blocks import verbatim
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.text.spans import Line
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.form import ChoiceField, Form, Input
+from termdeck.ui.views.git.landing_failure import LandingFailure
 from termdeck.ui.views.git.runner import behind_its_pane
-from termdeck.ui.views.page import Page
 from termdeck.ui.widgets.field import Field
 from termdeck.workspace.worktrees.merging import NoTarget
 
@@ -52,6 +51,8 @@ class LandingOffer:
     remark: str
     suggested: Mapping[str, str]
     """By way, the message to use if none is typed."""
+    offer_update: Callable[[str], None]
+    """Asks whether to merge its base into the worktree at that path."""
 
     def meaning(self, way: str, base: str) -> str:
         return _MEANINGS[way].format(name=self.name, base=one_line(base) or "a branch")
@@ -88,7 +89,8 @@ class LandingOffer:
             if isinstance(failure, HookRefused) and failure.subject:
                 self.fill_in(values, str(failure).replace(" with --message", ""))
             else:
-                client.open(Page(client, f"{self.title}: it failed", partial(_told, failure)))
+                reopen = partial(self.fill_in, values)
+                client.open(LandingFailure(client, failure, reopen, self.offer_update))
 
 
 class _LandingQuestion(Confirm):
@@ -149,8 +151,3 @@ class _LandingForm(Form):
         once = "" if unchecked else ", once the checks pass on the merged tree"
         meaning = self._offer.meaning(way, self.inputs["Into"].text)
         return [("muted", f"{meaning}{once}. {self._offer.remark}".strip())]
-
-
-def _told(failure: ProgramFailed, width: int) -> list[Line]:
-    said = "; ".join(filter(None, [failure.what, failure.cure]))
-    return [[], *wrap([("error", said)], width), [], *verbatim(failure.output, "text", width)]

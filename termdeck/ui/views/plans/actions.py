@@ -88,7 +88,8 @@ async def _ask_to_merge(client: Client, run: Run) -> None:
     remarks += [f"It has {plural(doubtful, 'step')} unverified."] if doubtful else []
     name, ways = f"“{one_line(run.title, 60)}”", ("merge", "squash", PULL_REQUEST)
     suggested = {"squash": subject_of(run.title)} if run.done > 1 else {}
-    offer = LandingOffer(client, "Merge the run", name, ways, land, " ".join(remarks), suggested)
+    remark, update = " ".join(remarks), worktree_actions(client).offer_update
+    offer = LandingOffer(client, "Merge the run", name, ways, land, remark, suggested, update)
     offer.ask("merge", base, partial_too=bool(remarks))
 
 
