@@ -79,7 +79,7 @@ def take_picture(console, name):
 
 def approve(console, *texts, picture=""):
     console.prefix("a")
-    console.see("Inbox", *texts)
+    console.see("Inbox", "y once", *texts)
     if picture:
         console.lose("Space more")  # Its details have been drawn.
         take_picture(console, picture)
@@ -110,7 +110,10 @@ def test_getting_started(termdeck):
     console.see("Work in")
     console.type(prompt)
     console.press("up", "right", "up", "up", "right")
-    console.see("[claude]", "[worktree]", "[ask]")
+    console.see("[worktree]", "[ask]")
+    if "[claude]" not in console.text:  # aider comes before it, if the rig has that.
+        console.press(*["up"] * 5, "right", *["down"] * 5)
+    console.see("› Permission", "[claude]", "[worktree]", "[ask]")
     take_picture(console, "new-agent")
     console.press("enter")
 
@@ -119,7 +122,7 @@ def test_getting_started(termdeck):
     console.see("Edit cart.py", "Update(cart.py)", "2 +    return round", "esc to cancel")
     take_picture(console, "waiting")
     approve(console, "1     - sum(prices)")
-    console.see("$ python3 check.py")
+    console.see("$ python3 check.py", "Do you want to proceed?", "1 waiting")
     approve(console, "$ python3 check.py", "Do you want to proceed?", picture="inbox")
     console.see("the check passes", "○ idle", "+1 −1")
 
