@@ -371,6 +371,9 @@ class Scrollback(View):
     async def _pipe(self, _count: int) -> None:
         text = await self._text_of(self._cursor.selection())
         piping.ask_and_pipe(self.client, self._session, text, begun=self.close)
+        dialog = self.client.keyboard_view()
+        while dialog and self._typed_ahead and self.client.keyboard_view() is dialog:
+            dialog.press(self._typed_ahead.popleft())
 
 
 def _digit_of(key: Key) -> str:

@@ -30,6 +30,9 @@ class CopyMode:
         self._size = (terminal.screen.columns, terminal.screen.lines)
         session = SimpleNamespace(terminal=terminal, relay=None, offline="")
         self.view = Scrollback(client, session, self._size)
+        self.views = [self.view]
+        client.open, client.keyboard_view = self.views.append, lambda: self.views[-1]
+        client.context = SimpleNamespace(read_only=False)
 
     def _spawn(self, work):
         def done(task):

@@ -127,3 +127,8 @@ def test_a_prompt_of_two_lines_has_the_one_mark_that_its_shell_gives_it():
     prompt = "\x1b]133;A\a\r\nin {0}\r\n❯ \x1b[?2004h\x1b]133;B\acommand\x1b[?2004l\r\noutput"
     terminal = terminal_with([prompt.format(folder) for folder in ("one", "two", "three")])
     assert prompts_upwards(terminal, 3) == ["three", "two", "one"]
+
+
+def test_keys_typed_ahead_of_a_slow_move_go_to_the_dialog_that_it_opens():
+    mode = after(terminal_with(CODE), *"gV!sort")
+    assert [view.field.text for view in mode.views[1:]] == ["sort"]
