@@ -110,9 +110,6 @@ def test_getting_started(termdeck):
     console.see("Work in")
     console.type(prompt)
     console.press("up", "right", "up", "up", "right")
-    console.see("[worktree]", "[ask]")
-    if "[claude]" not in console.text:  # aider comes before it, if the rig has that.
-        console.press(*["up"] * 5, "right", *["down"] * 5)
     console.see("› Permission", "[claude]", "[worktree]", "[ask]")
     take_picture(console, "new-agent")
     console.press("enter")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import field, replace
 from pathlib import Path
 
+from termdeck.agents.abilities import abilities_of
 from termdeck.agents.profile import SHELL
 from termdeck.agents.readiness import agent_problems
 from termdeck.config.sections.general import General
@@ -34,7 +35,8 @@ class StartChoices:
     home: str = ""
     agents: Mapping[str, AgentOption] = field(default_factory=dict)
     default_agent: str = ""
-    last_agent: str = ""
+    likely_agent: str = ""
+    """The one that was used last, or else the one with which termdeck can do the most."""
     projects: tuple[KnownProject, ...] = ()
 
 
@@ -57,13 +59,15 @@ async def start_choices(
     }
     ready = agents.keys() - problems.keys() - {SHELL}
     used = (one.agent for one in reversed(deck.sessions.records.values()) if one.agent in ready)
+    usable = (one for one in profiles if one.name in ready)
+    ablest = max(usable, key=lambda one: len(abilities_of(one)), default=None)
     return StartChoices(
         folder,
         cwd,
         env.get("HOME", ""),
         agents,
         deck.settings[General].default_agent,
-        next(used, ""),
+        next(used, ablest.name if ablest else ""),
         tuple(replace(one, project=replace(one.project, settings={})) for one in projects),
     )
 

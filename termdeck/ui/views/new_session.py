@@ -187,7 +187,7 @@ class NewSessionForm(Form):
         self._project.set_text(name := next(names, _NO_PROJECT))
         self._known = self._projects.get(name)
         if "Agent" not in self._chosen:
-            self._agent.set_text(self._habits.agent or self._choices.last_agent)
+            self._agent.set_text(self._habits.agent or self._choices.likely_agent)
         if "Work in" not in self._chosen:
             self._place.set_text("worktree" if self._habits.worktree else "folder")
         self._follow_agent()

@@ -58,3 +58,10 @@ def test_one_prompt_goes_to_the_ticked_agents(termdeck):
     console.press("enter")
     console.lose("New session")
     assert len({one["cwd"] for one in termdeck.call("ls")}) == 3
+
+
+def test_a_first_form_proposes_the_installed_agent_that_can_do_the_most(termdeck):
+    termdeck.configure('[agents.aider]\nprogram = "cat"\n[agents.codex]\nprogram = "cat"\n')
+    console = termdeck.attach(env={"PATH": "/bin"})
+    console.type("N")
+    console.see("[codex]")
