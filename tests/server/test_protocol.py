@@ -87,7 +87,8 @@ def odd_requests(termdeck):
         with reach_server(termdeck.paths, start=False) as connection:
             connection.sendall(attaching + wrong)
             frames = wire.FrameReader().feed(connection.makefile("rb").read())
-        assert is_clean(next(json.loads(data) for kind, data in frames if kind == 1)["error"])
+        messages = (json.loads(data) for kind, data in frames if kind == wire.MESSAGE)
+        assert is_clean(next(one["error"] for one in messages if "error" in one))
 
 
 def ill_typed_commands(termdeck, random):
