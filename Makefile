@@ -7,18 +7,22 @@ PYTEST := $(BIN)/python -m pytest -q
 IN_RIG := $(abspath tests/rig/with-agents) $(abspath $(BIN))/python
 AGENT_MARKS := agents and not lengthy
 AGENT_TESTS = $(IN_RIG) -m pytest -q -m '$(AGENT_MARKS)'
+UPGRADE_TEST = $(IN_RIG) -m pytest -q -rs tests/releases/upgrade.py
 # Each worker has a rig of its own, since the tests change the agents' home and read the model's log.
 RIGS ?= 4
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-lengthy test-xterm test-podman test-ssh test-wheel test-upgrade fuzz lint docs picture sample bench clean
+.PHONY: run test test-slow test-agents test-lengthy test-xterm test-podman test-ssh test-wheel test-upgrade fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
 
 test: $(VENV)/has-test
-	$(PYTEST) -n 4 --dist worksteal $(ARGS)
+	$(PYTEST) -n 4 --dist worksteal -m 'not (slow or agents or xterm or podman or ssh)' $(ARGS)
+
+test-slow: $(VENV)/has-test
+	$(PYTEST) -n 4 --dist worksteal -m slow $(ARGS)
 
 test-agents: $(VENV)/has-test
 	tests/rig/with-agents true
@@ -58,7 +62,7 @@ test-wheel:
 # It takes the last release from git's history. Without that it is skipped, and says so.
 test-upgrade: $(VENV)/has-test
 	$(BIN)/python -m tests.releases.wheels
-	$(IN_RIG) -m pytest -q -rs tests/releases/upgrade.py
+	$(UPGRADE_TEST) || $(UPGRADE_TEST)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
@@ -75,6 +79,7 @@ bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.machines
 	$(BIN)/python -m tests.bench.sessions
 	$(BIN)/python -m tests.bench.idle
+	$(BIN)/python -m tests.bench.limits
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

@@ -74,6 +74,7 @@ def frozen():
     return set(FROZEN.read_text().splitlines())
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_nothing_that_was_released_has_gone(termdeck, new_machine, monkeypatch):
     monkeypatch.chdir(termdeck.folder)

@@ -34,6 +34,7 @@ def script(path, text):
     path.chmod(0o755)
 
 
+@pytest.mark.slow
 def test_it_asks_keeps_comments_and_changes_nothing_the_second_time(termdeck, imported):
     mine = '# my colours\ntheme = "paper"  # by day\n\n[keys.deck]\n# easy to reach\nzoom = "h"\n'
     termdeck.configure(mine)
@@ -131,6 +132,7 @@ WAYS = {
 }
 
 
+@pytest.mark.slow
 def test_the_ways_in_which_people_bind_keys(termdeck, imported):
     (Path.home() / "more.conf").write_bytes("\r\n".join(WAYS).encode("utf-8-sig"))
     text = "set -g mode-keys emacs\nset -g mouse off\nsource ~/m*.conf\nsource ~/.tmux.conf\n"

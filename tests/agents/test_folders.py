@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import termdeck
 from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.folders import built_in_tables
@@ -138,6 +140,7 @@ def words_of_code(path):
                 yield word
 
 
+@pytest.mark.slow
 def test_no_code_outside_an_agents_folder_names_it():
     # These two are also ordinary words here: a command of termdeck's, and the user's shell.
     agents = built_in_tables().keys() - {"ralph", "shell"}

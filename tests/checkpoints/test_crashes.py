@@ -102,6 +102,7 @@ def interrupt(job, at, mishap, *, spare_first=False):
         os._exit(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", [kill, fail])
 def test_the_guard_leaves_the_workspace_whole_with_no_further_run(history, scene, mishap):
     outcomes = []

@@ -35,6 +35,7 @@ def test_a_refusal_is_shown_even_if_the_server_hangs_up_first(termdeck):
     assert console.exit_status() == 1
 
 
+@pytest.mark.slow
 def test_a_restart_works_when_new_files_do_not_fit_the_loaded_ones(termdeck, tmp_path, monkeypatch):
     source = Path(package.__file__).parent
     copy = shutil.copytree(source, tmp_path / "clone" / "termdeck")
@@ -83,6 +84,7 @@ def test_keys_for_a_pane_arrive_whole_through_the_next_server(termdeck, how):
     assert termios.tcgetattr(console.slave)[3] & termios.ICANON
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["restart", "crash"])
 def test_keys_for_a_view_reach_no_program(termdeck, how):
     session = termdeck.new("sh", "-c", "echo ready; cat")
@@ -99,6 +101,7 @@ def test_keys_for_a_view_reach_no_program(termdeck, how):
     assert "meant" not in termdeck.screen(session)
 
 
+@pytest.mark.slow
 def test_keys_for_a_program_that_has_ended_reach_no_other(termdeck):
     other = termdeck.new("sh", "-c", "echo other; cat")
     session = termdeck.new("sh", "-c", "echo ready; exec cat")
@@ -136,6 +139,7 @@ def test_a_frozen_server_is_named_and_no_key_is_lost(termdeck, cure):
     assert (termdeck.call("server status")["pid"] == server) == (cure == "it thaws")
 
 
+@pytest.mark.slow
 @pytest.mark.cold
 def test_starting_the_server_is_announced_and_leaves_no_trace(termdeck):
     first = termdeck.attach()

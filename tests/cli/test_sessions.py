@@ -1,5 +1,7 @@
 import socket
 
+import pytest
+
 from tests.harness.product import PROGRAM, is_running
 from tests.harness.waiting import until
 
@@ -151,6 +153,7 @@ print("got", count)
     termdeck.see(deaf, "got 5000000")
 
 
+@pytest.mark.slow
 def test_a_scrollback_is_captured_as_of_one_moment_in_a_flood(termdeck):
     termdeck.configure("[terminal]\nscrollback = 2000")
     session = termdeck.new("seq", "1000000000")

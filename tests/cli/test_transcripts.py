@@ -110,6 +110,7 @@ def test_outside_conversations_can_be_left_out(termdeck, home):
     assert "● from my own home" in termdeck.run("transcript", "show", "fake").stdout
 
 
+@pytest.mark.slow
 def test_forgetting_a_closed_session_leaves_none_of_its_output(termdeck, home, paths):
     (termdeck.folder / "words").write_text("swordfish " * 30)
     session = termdeck.new("sh", "-c", "cat words; sleep 600", name="job", size="400x10")
@@ -133,6 +134,7 @@ def test_forgetting_a_closed_session_leaves_none_of_its_output(termdeck, home, p
     assert segments(folder)[0][0] > 0
 
 
+@pytest.mark.slow
 def test_a_conversation_with_no_session_is_resumed_and_forked(termdeck, home):
     install_fake(termdeck)
     first = start_agent(termdeck, "fake")
@@ -156,6 +158,7 @@ def test_a_conversation_with_no_session_is_resumed_and_forked(termdeck, home):
     assert "no longer has its log" in failure(termdeck, NEW)
 
 
+@pytest.mark.slow
 def test_an_earlier_conversation_goes_on_in_its_container(termdeck, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path / 'engine'}:{os.environ['PATH']}")
     engine = Engine(tmp_path / "engine")

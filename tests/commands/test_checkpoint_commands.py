@@ -21,6 +21,7 @@ def call(termdeck):
     return call
 
 
+@pytest.mark.slow
 def test_create_list_show_and_diff_need_no_server(termdeck, call):
     folder = termdeck.folder
     write(folder, {"a.py": "one\n"})
@@ -66,6 +67,7 @@ def test_other_diffs_and_refusals(termdeck, call):
             call(command, **arguments)
 
 
+@pytest.mark.slow
 def test_revert_asks_first(termdeck):
     folder, history = termdeck.folder, history_of(termdeck)
     write(folder, {"a": "old\n", "b": "old\n"})
@@ -90,6 +92,7 @@ def test_revert_asks_first(termdeck):
     assert console.exit_status() == 1 and (folder / "unseen").exists()
 
 
+@pytest.mark.slow
 def test_undo_alone_walks_back_and_can_be_undone(termdeck, call):
     def undo(checkpoint=None):
         preview = call("undo", checkpoint=checkpoint)
@@ -151,6 +154,7 @@ def test_ralphs_conversation_goes_back_unless_files_only(termdeck, call):
     assert prompts() == ["one", "two"]
 
 
+@pytest.mark.slow
 def test_undo_asks_about_each_unclear_file_and_names_what_stays(termdeck, call):
     ended = shared_turn(history_of(termdeck), dict.fromkeys("abcd", ""))
     assert call("undo", checkpoint=str(ended.number))["unclear"] == {x: ["other"] for x in "abcd"}

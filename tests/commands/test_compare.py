@@ -32,6 +32,7 @@ def shop(termdeck):
     return repository(termdeck.folder)
 
 
+@pytest.mark.slow
 def test_the_work_is_checked_and_the_pick_lands_while_the_rest_stays_on_branches(termdeck, shop):
     termdeck.run("init", "--check", CHECK)
     assert start(termdeck, agents=("fake:claude-sonnet-4-5", "fake")).stdout == "naming\n"
@@ -56,6 +57,7 @@ def test_the_work_is_checked_and_the_pick_lands_while_the_rest_stays_on_branches
     assert termdeck.call("ls") == results(termdeck) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("permission", [None, "ask"])
 def test_what_an_agent_may_not_run_unasked_is_run_only_when_the_user_says(
     termdeck, shop, tmp_path, permission
@@ -76,6 +78,7 @@ def test_what_an_agent_may_not_run_unasked_is_run_only_when_the_user_says(
     assert [one["check"] for one in results(termdeck)] == [None, "passed"]
 
 
+@pytest.mark.slow
 def test_the_code_that_a_check_runs_cannot_approve(termdeck, shop):
     asker = start_agent(termdeck, "fake", prompt="RUN: touch a", name="asker")
     termdeck.await_state(asker, "blocked")
@@ -85,6 +88,7 @@ def test_the_code_that_a_check_runs_cannot_approve(termdeck, shop):
     assert termdeck.session(asker)["state"] == "blocked"
 
 
+@pytest.mark.slow
 def test_a_later_worktree_in_the_same_folder_is_no_part_of_the_comparison(termdeck, shop):
     start(termdeck, "SAY: nothing to do")
     first, _ = results(termdeck)
@@ -96,6 +100,7 @@ def test_a_later_worktree_in_the_same_folder_is_no_part_of_the_comparison(termde
     assert work.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_forgotten_candidate_stays_in_its_comparison(termdeck, shop):
     start(termdeck)
     first, _ = results(termdeck)
@@ -104,6 +109,7 @@ def test_a_forgotten_candidate_stays_in_its_comparison(termdeck, shop):
     assert [one["files"] for one in termdeck.json("compare", "list")] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_result_lasts_through_a_restart_but_not_through_an_edit(termdeck, shop):
     termdeck.run("init", "--check", CHECK)
     start(termdeck)
@@ -115,6 +121,7 @@ def test_a_result_lasts_through_a_restart_but_not_through_an_edit(termdeck, shop
     assert [one["check"] for one in results(termdeck)] == ["passed", "passed"]
 
 
+@pytest.mark.slow
 def test_a_check_that_its_server_left_starts_again(termdeck, shop, tmp_path):
     termdeck.run("init", "--check", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done")
     start(termdeck)
@@ -127,6 +134,7 @@ def test_a_check_that_its_server_left_starts_again(termdeck, shop, tmp_path):
     assert len(git(shop, "worktree", "list").splitlines()) == 3
 
 
+@pytest.mark.slow
 def test_a_busy_agent_is_left_alone_unless_its_work_is_discarded(termdeck, shop, tmp_path):
     start(termdeck, f"{TASK}\nHOLD: go")
     first, second = termdeck.json("compare", "list")
@@ -142,6 +150,7 @@ def test_a_busy_agent_is_left_alone_unless_its_work_is_discarded(termdeck, shop,
     assert termdeck.call("ls") == []
 
 
+@pytest.mark.slow
 def test_an_agent_that_cannot_start_and_a_dirty_checkout_are_told_of(termdeck):
     gone = '[agents.gone]\nprogram = "no-such-agent"\nprompt = ["{prompt}"]\n'
     install_fake(termdeck, gone + "permissions.full.arguments = []\n")
@@ -175,6 +184,7 @@ def test_bad_choices_start_nothing(termdeck):
     assert "`termdeck compare start`" in termdeck.run("compare", "end", status=1).stderr
 
 
+@pytest.mark.slow
 def test_an_interrupt_stops_a_turn_and_never_answers_a_request(termdeck):
     install_fake(termdeck)
     working = start_agent(termdeck, "fake", prompt="HOLD: never", name="one")

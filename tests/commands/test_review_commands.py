@@ -36,6 +36,7 @@ def in_conflict(root, how):
         git(root, "-c", "user.name=a", "-c", "user.email=a@example.com", how, "topic")
 
 
+@pytest.mark.slow
 def test_comments_wait_for_a_busy_agent_through_restarts_and_arrive_as_one(termdeck):
     root = repository(termdeck.folder, {"a.txt": LINES})
     install_lifelike(termdeck)
@@ -70,6 +71,7 @@ def test_comments_wait_for_a_busy_agent_through_restarts_and_arrive_as_one(termd
     )
 
 
+@pytest.mark.slow
 def test_comments_outlive_the_agent_that_they_waited_for(termdeck):
     repository(termdeck.folder, {"a.txt": LINES})
     install_lifelike(termdeck)
@@ -84,6 +86,7 @@ def test_comments_outlive_the_agent_that_they_waited_for(termdeck):
     assert termdeck.call("queue list") == []
 
 
+@pytest.mark.slow
 def test_a_comment_goes_to_the_agent_that_changed_its_file(termdeck):
     repository(termdeck.folder, {"a.txt": LINES, "b.txt": LINES})
     install_lifelike(termdeck)

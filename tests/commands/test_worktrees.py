@@ -11,6 +11,8 @@ from tests.harness.waiting import until
 from tests.workspace.changed_files import run
 from tests.workspace.checkouts import commit, git, repository
 
+pytestmark = pytest.mark.slow
+
 ODD = os.fsdecode(b"-odd \n\xe5\xba\x97\xff")
 
 

@@ -94,6 +94,7 @@ def test_a_projects_table_overrides_stored_settings_until_pruned(context, paths,
     assert all(part in left for part in ("# top", "# why", "# mine", "kept", "max_cost"))
 
 
+@pytest.mark.slow
 @pytest.mark.cold
 def test_the_command_line(termdeck, tmp_path):
     (file := tmp_path / "p.toml").write_text('max_cost = 3\ncheck = "true"')

@@ -1,6 +1,8 @@
 import json
 import zipfile
 
+import pytest
+
 from termdeck.admin.bundles.masking import masked_log_line
 from termdeck.core.secrets import MASK
 from tests.deck.restore.rebooting import reboot, stored_bytes
@@ -8,6 +10,7 @@ from tests.harness.agents import install_fake, start_agent
 from tests.harness.waiting import until
 
 
+@pytest.mark.slow
 def test_a_secret_in_a_command_line_lasts_as_long_as_the_keeper_and_can_be_given_again(termdeck):
     seen = termdeck.folder / "seen"
     session = termdeck.new("sh", "-c", 'echo "$1" >> seen; exec cat', "--password", "sesame")

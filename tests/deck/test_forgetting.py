@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
 
@@ -32,6 +34,7 @@ def test_only_the_latest_closed_sessions_are_kept(termdeck):
     assert [one["id"] for one in termdeck.call("ls", all=True)] == [ended, *kept]
 
 
+@pytest.mark.slow
 def test_a_closed_session_with_unsent_text_is_kept_past_the_limit(termdeck):
     install_fake(termdeck, "[restore]\nclosed_sessions = 1")
     drafted, queued = start_agent(termdeck, "fake"), start_agent(termdeck, "fake")

@@ -58,6 +58,7 @@ def test_reopening_ends_nothing(termdeck):
     assert alive(pids) == set(DETACHED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", [False, True])
 def test_an_agents_own_children_end_with_it(termdeck, typed):
     program = install_fake(termdeck)

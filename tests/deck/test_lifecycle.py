@@ -132,6 +132,7 @@ def test_a_whole_life_and_a_second_start_that_is_refused(termdeck):
     assert (stored.launches, stored.closed, stored.ended_at) == (2, False, None)
 
 
+@pytest.mark.slow
 def test_nothing_else_writes_a_stage_or_spawns():
     fields = {
         "record": "launches ended_at exit_code end_reason failure interrupted closed".split(),

@@ -35,6 +35,7 @@ def told_port(termdeck, session):
     return termdeck.screen(session).rpartition("port=")[2].partition(".")[0]
 
 
+@pytest.mark.slow
 def test_each_worktree_has_a_block_of_its_own_that_lasts(termdeck):
     shop = repository(termdeck.folder, {"src/a": "1"})
     run(shop, "init", setup='echo "setup has $TERMDECK_PORT"')
@@ -76,6 +77,7 @@ def test_a_block_is_free_and_unshared_and_comes_back_with_its_worktree(tmp_path)
     assert with_block_for(str(two), blocks, only) == {str(two): first}
 
 
+@pytest.mark.slow
 def test_a_sessions_ports_are_those_of_its_whole_tree(termdeck):
     (termdeck.folder / "serve.py").write_text(SERVE)
     noted = termdeck.folder / "ports"

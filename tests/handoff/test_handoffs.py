@@ -80,6 +80,7 @@ def mode_of(deck, session):
     return words[words.index("--mode") + 1]
 
 
+@pytest.mark.slow
 def test_the_work_moves_with_its_queue_twice_in_a_row(deck):
     (deck.folder / "mine.txt").write_text("the user's")
     first = start_agent(deck, "fake")
@@ -120,6 +121,7 @@ def test_the_work_moves_with_its_queue_twice_in_a_row(deck):
     until(lambda: not list(deck.folder.glob(".termdeck*")))
 
 
+@pytest.mark.slow
 def test_a_start_that_fails_changes_nothing(deck):
     first = start_agent(deck, "fake")
     with pytest.raises(TermdeckError, match="nothing has been said"):
@@ -144,6 +146,7 @@ def test_a_start_that_fails_changes_nothing(deck):
         deck.call("handoff", session=first, agent="spent")
 
 
+@pytest.mark.slow
 def test_from_a_shell_and_from_a_closed_session_in_a_worktree(deck):
     shell = deck.new()
     deck.call("send", session=shell, text=f"{deck.folder.parent}/bin/fake --mode full", enter=True)
@@ -166,6 +169,7 @@ def test_from_a_shell_and_from_a_closed_session_in_a_worktree(deck):
     until(lambda: not list(Path(folder).glob(".termdeck*")))
 
 
+@pytest.mark.slow
 def test_to_and_from_an_agent_with_only_a_program(deck):
     first = start_agent(deck, "fake")
     ask(deck, first, "Round the totals")
@@ -178,6 +182,7 @@ def test_to_and_from_an_agent_with_only_a_program(deck):
     assert "[1] Round the totals" in brief and "The end of its output" in brief
 
 
+@pytest.mark.slow
 def test_the_brief_is_edited_on_the_command_line_and_in_the_deck(deck):
     first = start_agent(deck, "fake")
     ask(deck, first, "Round the totals")
@@ -203,6 +208,7 @@ def test_the_brief_is_edited_on_the_command_line_and_in_the_deck(deck):
     console.see("went on")
 
 
+@pytest.mark.slow
 def test_the_first_fallback_that_works_takes_over_and_the_work_never_bounces(deck):
     config = deck.paths.config_file.read_text()
     deck.configure(f'[limits]\nfallback_agents = ["broken", "fake", "spent", "second"]\n{config}')
@@ -226,6 +232,7 @@ def test_a_fallback_that_could_do_more_or_is_missing_is_refused_at_once(deck):
     assert not deck.call("ls", all=True)
 
 
+@pytest.mark.slow
 def test_the_next_server_finishes_a_fallback_unless_the_user_has_moved_on(deck):
     first, other = (start_agent(deck, "fake", prompt=LIMIT, fallback_agent="slow") for _ in "12")
     second = successor_of(deck, first)
@@ -241,6 +248,7 @@ def test_the_next_server_finishes_a_fallback_unless_the_user_has_moved_on(deck):
     assert deck.session(other)["state"] == "idle"
 
 
+@pytest.mark.slow
 def test_a_reboot_in_the_middle_of_a_fallback_begins_it_again(deck):
     first = start_agent(deck, "fake", prompt=LIMIT, fallback_agent="slow")
     until(lambda: deck.session(successor_of(deck, first))["pid"])
@@ -251,6 +259,7 @@ def test_a_reboot_in_the_middle_of_a_fallback_begins_it_again(deck):
     assert len(deck.call("ls")) == 2
 
 
+@pytest.mark.slow
 def test_a_sleeping_agent_hands_over_without_waking(deck):
     first = start_agent(deck, "fake")
     ask(deck, first, "Round the totals")

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from termdeck.config.settings import load_settings
 from termdeck.deck.deck import Deck
 from termdeck.inbox.notifications import Notifications, UserNotice
@@ -25,6 +27,7 @@ command = "touch *"
 """
 
 
+@pytest.mark.slow
 def test_rules_answer_what_they_match_and_the_user_hears_once_of_the_rest(termdeck):
     with webhook() as hook:
         config = f'[notifications]\nurls = "json://127.0.0.1:{hook.port}/hunter"\n{RULES}'
@@ -59,6 +62,7 @@ def test_rules_answer_what_they_match_and_the_user_hears_once_of_the_rest(termde
     assert "hunter" not in termdeck.log()
 
 
+@pytest.mark.slow
 def test_the_pane_being_looked_at_notifies_nobody(termdeck):
     with webhook() as hook:
         install_fake(termdeck, f'[notifications]\nurls = "json://127.0.0.1:{hook.port}"')
@@ -80,6 +84,7 @@ def test_policy_check_needs_no_server(termdeck):
     assert not termdeck.paths.server_socket.exists()
 
 
+@pytest.mark.slow
 def test_a_notice_that_is_refused_is_sent_again(termdeck, paths, mocker):
     mocker.patch("termdeck.inbox.notifications._RETRY_SECONDS", [0])
 

@@ -1,5 +1,7 @@
 """A request's secrets are shown to whoever answers it, and to nobody else."""
 
+import pytest
+
 from termdeck.core.secrets import MASK
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent
 from tests.harness.waiting import until
@@ -18,6 +20,7 @@ def await_real_text(termdeck, session):
     return await_request(termdeck, session)
 
 
+@pytest.mark.slow
 def test_a_request_is_real_while_it_waits_and_masked_everywhere_else(termdeck):
     command = f"GH={TOKEN} touch a"
     with webhook() as hook:

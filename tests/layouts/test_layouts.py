@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import install_fake
@@ -45,6 +46,7 @@ def starts(termdeck):
     return sorted(path.read_text().split()) if path.exists() else []
 
 
+@pytest.mark.slow
 def test_what_is_saved_comes_back_and_holds_no_secret(termdeck):
     install_fake(termdeck)
     repository(termdeck.folder)
@@ -189,6 +191,7 @@ def test_a_secret_that_is_written_in_a_layout_is_not_stored(termdeck):
         assert token.encode() not in file.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_repositorys_layout_runs_only_as_the_user_has_accepted_it(termdeck):
     install_fake(termdeck, "[approvals]\nfrom_agents = true\n")
     commit(repository(termdeck.folder), {".termdeck/layouts/dev.toml": COUNTING})
@@ -227,6 +230,7 @@ def test_a_repositorys_layout_runs_only_as_the_user_has_accepted_it(termdeck):
     until(lambda: starts(termdeck) == ["third", "typed", "web"])
 
 
+@pytest.mark.slow
 def test_a_project_names_a_layout_for_itself_and_one_for_its_worktrees(termdeck):
     install_fake(termdeck)
     repository(termdeck.folder)

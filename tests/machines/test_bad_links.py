@@ -6,6 +6,8 @@ from base64 import b64encode
 from functools import partial
 from subprocess import PIPE
 
+import pytest
+
 from termdeck.core.locks import is_locked
 from termdeck.machines.messages import STALE_SECONDS
 from termdeck.machines.streams import StreamWriter
@@ -15,6 +17,7 @@ from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 
 
+@pytest.mark.slow
 def test_keys_that_a_frozen_link_held_up_are_never_typed(termdeck, lab):
     id = termdeck.call("new", on="lab", name="there", command=["cat"])
     console = termdeck.attach()
@@ -48,6 +51,7 @@ def test_the_end_of_a_line_is_dropped_with_its_start(termdeck):
     link.communicate()
 
 
+@pytest.mark.slow
 def test_work_goes_on_without_the_link_and_is_found_as_it_is(termdeck, lab):
     install_fake(lab)
     lab.run("server", "reload")
@@ -76,6 +80,7 @@ def test_work_goes_on_without_the_link_and_is_found_as_it_is(termdeck, lab):
     )
 
 
+@pytest.mark.slow
 def test_a_server_that_its_user_stopped_stays_so_until_it_is_needed(termdeck, lab):
     lab.run("server", "stop")
     until(lambda: "no server is running" in (termdeck.call("machine list")[0]["problem"] or ""))
@@ -83,6 +88,7 @@ def test_a_server_that_its_user_stopped_stays_so_until_it_is_needed(termdeck, la
     assert termdeck.call("new", on="lab").startswith("lab/")
 
 
+@pytest.mark.slow
 def test_two_machines_that_add_each_other_show_each_session_once(termdeck, lab, new_machine):
     home = new_machine("home")
     lab.add_to(home)
@@ -99,6 +105,7 @@ def test_two_machines_that_add_each_other_show_each_session_once(termdeck, lab, 
     assert "no session" in termdeck.run("send", "lab/home/two", "x", status=1).stderr
 
 
+@pytest.mark.slow
 def test_noise_at_login_changes_nothing_and_nothing_of_here_is_sent(termdeck, new_machine):
     lab = new_machine("lab")
     noisy = lab.home / "noisy"
@@ -116,6 +123,7 @@ def test_noise_at_login_changes_nothing_and_nothing_of_here_is_sent(termdeck, ne
         assert private.encode() not in lab.traffic("up")
 
 
+@pytest.mark.slow
 def test_a_hidden_pane_sends_no_rows_and_is_exact_when_it_is_shown(termdeck, lab):
     count = "read go; for n in $(seq 200); do echo line-$n; sleep 0.01; done; touch ended; read end"
     id = termdeck.call("new", on="lab", cwd="train", command=["sh", "-c", f"echo ready; {count}"])

@@ -3,6 +3,8 @@
 import json
 import zipfile
 
+import pytest
+
 from termdeck.commands.registry import Registry
 from tests.cli.test_completion import offered
 from tests.harness.agents import await_request, install_fake, submit
@@ -26,6 +28,7 @@ def fake_agent(machine, name, prompt):
     return id
 
 
+@pytest.mark.slow
 def test_a_turn_is_found_read_exported_and_undone_from_here(termdeck, lab):
     for machine in (termdeck, lab):
         repository(machine.folder, commit="app.py")
@@ -76,6 +79,7 @@ def test_a_turn_is_found_read_exported_and_undone_from_here(termdeck, lab):
     lab.thaw()
 
 
+@pytest.mark.slow
 def test_ids_and_cures_lead_to_the_machine_that_they_came_from(termdeck, lab):
     repository(lab.folder, commit="app.py")
     for machine in (termdeck, lab):
@@ -128,6 +132,7 @@ def test_ids_and_cures_lead_to_the_machine_that_they_came_from(termdeck, lab):
     assert lab.session(kept)["pid"]
 
 
+@pytest.mark.slow
 def test_waiting_and_following_outlast_the_link_with_nothing_doubled(termdeck, lab):
     repository(termdeck.folder, commit="app.py")
     git(lab.folder, "clone", termdeck.folder, ".")
@@ -183,6 +188,7 @@ def test_what_a_machine_answers_is_text_or_a_clear_error(termdeck, tmp_path):
     assert made == f"{termdeck.folder / 'mine.zip'}\n" and not (tmp_path / "chosen").exists()
 
 
+@pytest.mark.slow
 def test_own_commands_and_layouts_cope_with_remote_panes(termdeck, lab):
     termdeck.configure('[commands.mark]\nrun = "touch proof"\nkey = "G"')
     termdeck.run("server", "reload")

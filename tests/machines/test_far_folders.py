@@ -50,6 +50,7 @@ def test_what_counts_as_the_same_project(paths, tmp_path, name, remote, commit, 
                 matching_checkout(database, prints_of(here), tmp_path / "home")
 
 
+@pytest.mark.slow
 def test_a_command_runs_in_the_checkout_that_matches_or_not_at_all(termdeck, lab):
     secret = "https://me:hunter2@example.com/private-name/shop"
     api = repository(termdeck.folder, remote=secret, commit="api/app.py") / "api"
@@ -83,6 +84,7 @@ def test_a_command_runs_in_the_checkout_that_matches_or_not_at_all(termdeck, lab
     assert termdeck.json("git", "status", "--on", "lab", "--cwd", "second")["changes"] == []
 
 
+@pytest.mark.slow
 def test_in_the_deck_the_folder_is_the_focused_panes(termdeck, lab, new_machine):
     gpu = new_machine("gpu").add_to(termdeck)
     api = repository(termdeck.folder, commit="api/app.py") / "api"

@@ -2,6 +2,8 @@ import asyncio
 import shlex
 from contextlib import closing
 
+import pytest
+
 from termdeck.config.settings import load_settings
 from termdeck.core.machine import Machine
 from termdeck.deck.deck import Deck
@@ -14,6 +16,7 @@ from tests.harness.product import PROGRAM
 from tests.harness.waiting import PATIENCE
 
 
+@pytest.mark.slow
 def test_a_link_that_waits_its_turn_is_checked_when_it_is_used(termdeck, tmp_path, monkeypatch):
     paths = termdeck.paths
     monkeypatch.setattr(links, "PING_SECONDS", 0.1)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.harness.agents import await_request, install_fake
 from tests.harness.machines import await_link
 from tests.harness.waiting import until
@@ -16,6 +18,7 @@ def test_a_session_is_started_typed_in_read_and_closed_from_here(termdeck, lab):
     assert termdeck.call("ls") == lab.call("ls") == []
 
 
+@pytest.mark.slow
 def test_a_tab_tiles_a_local_and_a_remote_pane(termdeck, lab):
     termdeck.new(name="here")
     console = termdeck.attach()
@@ -29,6 +32,7 @@ def test_a_tab_tiles_a_local_and_a_remote_pane(termdeck, lab):
     console.see("$ seq 3000")
 
 
+@pytest.mark.slow
 def test_a_request_is_answered_from_here(termdeck, lab):
     install_fake(lab)
     lab.run("server", "reload")
@@ -40,6 +44,7 @@ def test_a_request_is_answered_from_here(termdeck, lab):
     assert "approved already" in termdeck.run("approve", request["id"], status=1).stderr
 
 
+@pytest.mark.slow
 def test_panes_keep_their_places_while_the_link_and_the_server_come_and_go(termdeck, lab):
     termdeck.new(name="here")
     id = termdeck.call("new", on="lab", name="there", split="down")

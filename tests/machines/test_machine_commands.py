@@ -17,6 +17,8 @@ from tests.harness.machines import await_link
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 
+pytestmark = pytest.mark.slow
+
 _SERVE = """
 import http.server as h
 h.test(h.SimpleHTTPRequestHandler, port=0, bind="127.0.0.1")

@@ -4,11 +4,15 @@ import os
 import re
 import shlex
 
+import pytest
+
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.machines import await_link
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.inbox.receivers import webhook
+
+pytestmark = pytest.mark.slow
 
 AT_ONCE = "[inbox]\nsettle_seconds = 0\n"
 

@@ -4,6 +4,8 @@ import base64
 import os
 import shlex
 
+import pytest
+
 from termdeck.prompts.pasted_files import SIZE_LIMIT, new_place, prune_pasted
 from tests.harness.agents import install_fake, start_agent
 from tests.harness.machines import await_link
@@ -33,6 +35,7 @@ def remote_agent(termdeck, lab):
     return agent
 
 
+@pytest.mark.slow
 def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(
     termdeck, lab, tmp_path_factory
 ):
@@ -86,6 +89,7 @@ def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(
     assert sorted(copies(lab)) == ["a_b.bin", "clipboard.png"] and not copies(termdeck)
 
 
+@pytest.mark.slow
 def test_the_composer_reaches_both_machines_and_keeps_what_a_lost_link_did_not_take(termdeck, lab):
     install_fake(termdeck)
     termdeck.run("server", "reload")

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.checkpoints.trees import git, write
 from tests.harness.agents import install_fake, start_agent
 from tests.harness.machines import await_link
@@ -14,6 +16,7 @@ EDITED = LINES.replace("line 20\n", "line twenty\n")
 WHEEL_UP = 64
 
 
+@pytest.mark.slow
 def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab):
     repository(lab.folder, {"a.txt": LINES})
     write(lab.folder, {"a.txt": EDITED})
@@ -79,6 +82,7 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     assert "before it answered" not in console.text
 
 
+@pytest.mark.slow
 def test_a_turn_is_read_commented_on_found_and_undone(termdeck, lab, new_machine):
     repository(lab.folder, {"a.txt": LINES})
     install_lifelike(lab)
@@ -145,6 +149,7 @@ def undo(console):
     console.press("y")
 
 
+@pytest.mark.slow
 def test_a_run_is_found_steered_and_landed_with_no_remote_pane(termdeck, lab):
     repository(lab.folder, {"PLAN.md": "# Release\n\n- Write alpha `accept-file: alpha.txt`\n"})
     worker = lab.home / "worker.sh"
@@ -173,6 +178,7 @@ def test_a_run_is_found_steered_and_landed_with_no_remote_pane(termdeck, lab):
     until((lab.folder / "alpha.txt").exists, lambda: console.text)
 
 
+@pytest.mark.slow
 def test_a_full_screen_agent_scrolls_into_its_transcript_and_its_worktree_lands(
     termdeck, new_machine
 ):

@@ -10,6 +10,7 @@ def failed_run(termdeck):
     return termdeck.json("plan", "status")["id"]
 
 
+@pytest.mark.slow
 def test_a_lead_is_told_of_its_run_and_comes_back_with_its_conversation(termdeck):
     install_fake(termdeck)
     run = failed_run(termdeck)

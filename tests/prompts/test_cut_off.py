@@ -13,6 +13,7 @@ def attention(termdeck, *sessions):
     return [termdeck.session(session)["attention"] for session in sessions]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "number"), [("server", signal.SIGKILL), ("programs", signal.SIGTERM)]
 )

@@ -29,6 +29,7 @@ def await_hold(termdeck, reason):
     until(lambda: holds() == [(PUSH, reason)], lambda: termdeck.call("queue list"))
 
 
+@pytest.mark.slow
 def test_an_interrupt_holds_what_was_queued_and_not_what_comes_after(termdeck, agent):
     queue_behind(termdeck, agent, "HOLD: never")
     termdeck.call("send", session=agent, key=["esc"])
@@ -57,6 +58,7 @@ def test_an_interrupt_is_known_by_its_key_where_nothing_reports_it(termdeck):
     await_hold(termdeck, "a turn was interrupted")
 
 
+@pytest.mark.slow
 def test_a_key_that_interrupts_nothing_holds_nothing(termdeck, agent):
     queue_behind(termdeck, agent, "HOLD: go")
     termdeck.call("send", session=agent, key=["ctrl+c"])
@@ -64,6 +66,7 @@ def test_a_key_that_interrupts_nothing_holds_nothing(termdeck, agent):
     termdeck.see(agent, "fake: pushed")
 
 
+@pytest.mark.slow
 def test_a_turn_that_fails_while_no_server_runs_holds_and_ends_a_wait(termdeck, agent):
     assert "submitted" in termdeck.call("prompt", session=agent, text="HOLD: go\nFAIL: no credit")
     waiting = {"session": agent, "text": PUSH, "once": "push"}
@@ -74,6 +77,7 @@ def test_a_turn_that_fails_while_no_server_runs_holds_and_ends_a_wait(termdeck, 
         termdeck.call("prompt", wait=True, timeout=30, **waiting)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directive", ["RUN", "TRY"])
 def test_a_denial_holds_whether_or_not_the_turn_goes_on(termdeck, agent, directive):
     queue_behind(termdeck, agent, f"{directive}: make test")
@@ -104,6 +108,7 @@ def test_an_approval_in_the_pane_holds_nothing_after_an_earlier_denial(termdeck,
     termdeck.see(agent, "fake: pushed")
 
 
+@pytest.mark.slow
 def test_a_policys_denial_holds_only_if_it_ends_the_turn(termdeck):
     install_lifelike(termdeck, '[[policy.rules]]\ndecision = "deny"\ncommand = ["rm *"]\n')
     agent = start_agent(termdeck, "fake")
@@ -122,6 +127,7 @@ def test_a_restart_that_cuts_a_turn_short_holds(termdeck, agent):
     await_hold(termdeck, "the agent ended during a turn")
 
 
+@pytest.mark.slow
 def test_the_deck_says_why_and_a_key_lets_the_queue_go_on(termdeck, agent):
     termdeck.call("focus", session=agent)
     deck = termdeck.attach()

@@ -38,6 +38,7 @@ def extend_fake(termdeck, keys):
     termdeck.configure(written.replace("\nstates = [", f"\n{keys}\nstates = ["))
 
 
+@pytest.mark.slow
 def test_it_waits_until_asked_and_then_goes_on_once_ahead_of_its_queue(termdeck):
     install_fake(termdeck, QUICK)
     asked, left = (limited(termdeck, limit_of(1), "SAY: next") for _ in range(2))
@@ -54,6 +55,7 @@ def test_it_waits_until_asked_and_then_goes_on_once_ahead_of_its_queue(termdeck)
     assert "is not limited" in termdeck.run("go-on", asked, status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_key_asks_for_it_and_that_outlives_a_restart_and_a_reboot(termdeck):
     install_fake(termdeck, QUICK)
     session = limited(termdeck, limit_of(20))
@@ -89,6 +91,7 @@ def test_it_is_called_off_when_the_user_moves_on(termdeck, move):
     assert termdeck.call("queue list", session=session)[0]["held"]
 
 
+@pytest.mark.slow
 def test_a_limit_that_is_still_there_is_tried_again_and_signals_once(termdeck):
     program = install_fake(termdeck, ALWAYS)
     spent = 'script = "FAIL: Error: 429 Too many requests" if Path("spent").exists() else script'
@@ -103,6 +106,7 @@ def test_a_limit_that_is_still_there_is_tried_again_and_signals_once(termdeck):
     assert len(signals_of(termdeck, session)) == 1
 
 
+@pytest.mark.slow
 def test_an_agent_that_goes_on_by_itself_is_left_alone(termdeck):
     install_fake(termdeck, ALWAYS)
     extend_fake(termdeck, "goes_on_itself.contains = 'I will be back'")
@@ -114,6 +118,7 @@ def test_an_agent_that_goes_on_by_itself_is_left_alone(termdeck):
     assert not later_prompts(termdeck, waiting)
 
 
+@pytest.mark.slow
 def test_a_menu_at_the_limit_is_left_by_its_own_key_and_never_by_enter(termdeck):
     program = install_fake(termdeck, ALWAYS)
     menu = """

@@ -40,6 +40,7 @@ def test_a_missing_or_unfinished_reply_is_a_failure(termdeck, agent):
         assert problem in complaint(termdeck, agent, text, once=text)
 
 
+@pytest.mark.slow
 def test_a_background_shell_holds_nothing_and_its_end_is_no_reply(termdeck, agent):
     assert ask(termdeck, agent, "SHELL: stop\nSAY: it is up") == "it is up"
     assert termdeck.session(agent)["state"] == "idle"

@@ -26,6 +26,7 @@ def queue(termdeck):
     return {one["text"]: one for one in termdeck.call("queue list")}
 
 
+@pytest.mark.slow
 def test_one_prompt_goes_to_several_agents_and_the_replies_are_printed(termdeck, agent):
     other = start_agent(termdeck, "fake", name="web")
     text = "\ufefftwo lines\r\nSAY: hello \x1b[201~\r\n"
@@ -57,6 +58,7 @@ def test_one_prompt_goes_to_several_agents_and_the_replies_are_printed(termdeck,
         termdeck.call("prompt", session=agent, text="more")
 
 
+@pytest.mark.slow
 def test_a_busy_agents_queue_is_edited_and_outlives_the_server(termdeck, agent):
     assert "submitted" in termdeck.call("prompt", session=agent, text="HOLD: go")
     for text in ("first", "secnod", "third", "never"):
@@ -75,6 +77,7 @@ def test_a_busy_agents_queue_is_edited_and_outlives_the_server(termdeck, agent):
     assert prompts_of(termdeck, agent) == ["HOLD: go", "third", "first", "second", "SAY: last"]
 
 
+@pytest.mark.slow
 def test_a_prompt_is_never_typed_into_a_dialog_a_menu_or_a_draft(termdeck, agent):
     termdeck.call("prompt", session=agent, text="RUN: touch proof")
     await_request(termdeck, agent)
@@ -128,6 +131,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_a_lost_enter_and_a_false_end_of_the_turn_are_seen_through(termdeck):
     program = install_fake(termdeck, QUICK)
     program.write_text(program.read_text().rpartition("if __name__")[0] + SLUGGISH)
@@ -140,6 +144,7 @@ def test_a_lost_enter_and_a_false_end_of_the_turn_are_seen_through(termdeck):
     assert termdeck.call("prompt", wait=True, **waiting) == "at last"
 
 
+@pytest.mark.slow
 def test_a_prompt_is_submitted_once_whenever_the_server_is_killed(termdeck, agent):
     chance, texts = random.Random(4), [f"SAY: number {n}" for n in range(5)]
     for number, text in enumerate(texts):

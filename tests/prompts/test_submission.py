@@ -54,6 +54,7 @@ def submit(termdeck, session, text):
     return termdeck.call("prompt", **given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", ["reports", "silent"])
 def test_a_swallowed_enter_is_pressed_again(termdeck, habit):
     session = start_bare(termdeck, habit)
@@ -62,6 +63,7 @@ def test_a_swallowed_enter_is_pressed_again(termdeck, habit):
     assert (termdeck.folder / "taken").exists()
 
 
+@pytest.mark.slow
 def test_an_enter_that_only_makes_a_new_line_submits_nothing(termdeck):
     session = start_bare(termdeck, "new-line")
     with pytest.raises(TermdeckError, match="was not submitted"):
@@ -99,6 +101,7 @@ def test_what_passes_for_a_menu(paths, screen, is_menu):
     assert shows_menu(profile, view_of(terminal)) == is_menu
 
 
+@pytest.mark.slow
 def test_enter_picks_no_completion_and_a_path_is_no_command(termdeck):
     install_lifelike(termdeck)
     agent = start_agent(termdeck, "fake")

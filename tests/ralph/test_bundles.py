@@ -1,10 +1,13 @@
 import os
 
+import pytest
+
 from termdeck.core.paths import Paths
 from tests.prompts.conversing import ask
 from tests.ralph.scripted import Turn, call, done
 
 
+@pytest.mark.slow
 def test_a_conversation_resumes_in_another_data_folder_and_path(
     termdeck, model, tmp_path, monkeypatch
 ):

@@ -35,6 +35,7 @@ def test_what_allowing_always_covers(allowed, later, covered):
     assert (allowance.covers(later, "here"), allowance.covers(later, "there")) == (covered, False)
 
 
+@pytest.mark.slow
 def test_at_the_terminal_a_command_is_allowed_once_and_both_limits_offer_more(
     termdeck, ralph, model
 ):
@@ -57,6 +58,7 @@ def test_at_the_terminal_a_command_is_allowed_once_and_both_limits_offer_more(
     assert (termdeck.folder / "count").read_text() == "x\n" * 3
 
 
+@pytest.mark.slow
 def test_always_can_be_answered_in_the_inbox(termdeck, model):
     model.script(call("run_command", cmd="mkdir a"), call("run_command", cmd="mkdir b"), done())
     termdeck.new(agent="ralph", name="r", prompt="Begin")

@@ -25,6 +25,7 @@ def only_log(ralph):
     return Path(found["log"])
 
 
+@pytest.mark.slow
 def test_200_turns_with_compaction_a_kill_and_a_resume(ralph, model, paths):
     ralph.configure(
         "[compaction]\nmax_context_tokens = 4000\n[guardrails]\nmax_tokens_per_session = 9000000"

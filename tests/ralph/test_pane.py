@@ -4,12 +4,16 @@ import json
 import os
 import shlex
 
+import pytest
+
 from tests.harness.agents import install_fake
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, states, step
 from tests.prompts import conversing
 from tests.ralph.scripted import Turn, call, done
+
+pytestmark = pytest.mark.slow
 
 
 def waiting(termdeck, text):

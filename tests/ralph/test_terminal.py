@@ -4,6 +4,7 @@ import json
 import termios
 import threading
 
+import pytest
 from wcwidth import wcswidth
 
 from termdeck.ralph.console.keyboard import CHOICES_WITH_ALWAYS
@@ -41,6 +42,7 @@ def test_nor_does_a_long_command_or_change_reach_it(ralph, model, mocker, monkey
     assert "Said first.\nthinking…" in out
 
 
+@pytest.mark.slow
 def test_a_conversation_at_the_terminal(termdeck, model, paths):
     folder = termdeck.folder
     (folder / "a").write_text("old\n")

@@ -106,6 +106,7 @@ def restore_the_backup_and_the_bundle(termdeck, record):
     assert "It retries" in termdeck.run("transcript", "show", "parser").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_releases_data_opens_whole(termdeck, monkeypatch, release):
     with tarfile.open(SAMPLES / f"{release}.tar.xz") as archive:

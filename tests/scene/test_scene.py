@@ -7,6 +7,8 @@ import pytest
 from tests.harness.waiting import until
 from tests.scene.cast import stage
 
+pytestmark = pytest.mark.slow
+
 WIDE, USUAL, PHONE = (200, 50), (80, 24), (40, 20)
 
 

@@ -21,6 +21,7 @@ from tests.harness.waiting import until
 pytestmark = pytest.mark.cold
 
 
+@pytest.mark.slow
 def test_clients_that_start_at_once_share_one_server(termdeck):
     assert "no server is running" in termdeck.run("server", "status", status=1).stderr
     with ThreadPoolExecutor(4) as pool:
@@ -30,6 +31,7 @@ def test_clients_that_start_at_once_share_one_server(termdeck):
         assert "already running" in termdeck.run(*words, status=None).stderr
 
 
+@pytest.mark.slow
 def test_stop_leaves_programs_running_and_kill_ends_them(termdeck):
     pid = termdeck.session(termdeck.new("sleep", "600"))["pid"]
     keeper = termdeck.json("server", "status")["keeper_pid"]
@@ -108,6 +110,7 @@ def test_a_server_that_cannot_start_says_why_in_one_line(termdeck, trouble):
     ] in told
 
 
+@pytest.mark.slow
 def test_the_server_restarts_itself_when_its_files_change(termdeck, tmp_path):
     installed = tmp_path / "site" / "termdeck"
     source = Path(package.__file__).parent

@@ -33,6 +33,7 @@ def numbers(text):
     return [int(number) for number in re.findall(r"line (\d+) 漢字", text)]
 
 
+@pytest.mark.slow
 @pytest.mark.cold
 def test_every_line_is_there_exactly_once_after_many_kills(termdeck):
     termdeck.configure("[terminal]\nscrollback = 1000000")
@@ -123,6 +124,7 @@ input()
     termdeck.see(session, "replies: 1 end")
 
 
+@pytest.mark.slow
 def test_both_screens_come_back_even_from_a_damaged_snapshot(termdeck):
     script = r"echo main; printf '\033[?1049hfull'; read x; printf '\033[?1049l'; read x"
     session = termdeck.new("sh", "-c", script)

@@ -86,6 +86,7 @@ def test_a_data_folder_that_another_host_holds(termdeck):
         assert "attic" in finding(termdeck, "server")["detail"]
 
 
+@pytest.mark.slow
 def test_a_moved_installation(termdeck, tmp_path):
     source = Path(package.__file__).parent
     copy = shutil.copytree(source, tmp_path / "old" / "termdeck")

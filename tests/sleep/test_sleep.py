@@ -69,6 +69,7 @@ def refusal(termdeck, session):
     return said
 
 
+@pytest.mark.slow
 def test_it_keeps_its_screen_and_wakes_as_it_was_after_a_server_kill(termdeck):
     install(termdeck)
     termdeck.call("ls")  # The server is started without the secret.
@@ -104,6 +105,7 @@ def test_it_keeps_its_screen_and_wakes_as_it_was_after_a_server_kill(termdeck):
     assert signals_of(termdeck, session) == []
 
 
+@pytest.mark.slow
 def test_keys_and_a_paste_wake_it_and_looking_does_not(termdeck):
     session = sleeper(termdeck)
     console = termdeck.attach()
@@ -127,6 +129,7 @@ def test_keys_and_a_paste_wake_it_and_looking_does_not(termdeck):
     console.see("☾ asleep")
 
 
+@pytest.mark.slow
 def test_no_key_falls_into_a_dialog_at_start_up(termdeck):
     session = sleeper(termdeck)
     (termdeck.folder / "gate").touch()
@@ -137,6 +140,7 @@ def test_no_key_falls_into_a_dialog_at_start_up(termdeck):
     assert (termdeck.folder / "answer").read_text() == "y"
 
 
+@pytest.mark.slow
 def test_the_screen_that_it_left_is_not_taken_for_its_start(termdeck):
     install(termdeck)
     inner = termdeck.folder.parent / "bin" / "inner"
@@ -149,6 +153,7 @@ def test_the_screen_that_it_left_is_not_taken_for_its_start(termdeck):
     assert talk(termdeck, session, "SAY: again") == "again"
 
 
+@pytest.mark.slow
 def test_one_that_cannot_wake_says_why_and_keeps_what_was_typed(termdeck):
     session = sleeper(termdeck)
     (termdeck.folder / "broken").touch()
@@ -161,6 +166,7 @@ def test_one_that_cannot_wake_says_why_and_keeps_what_was_typed(termdeck):
     console.see("precious words")
 
 
+@pytest.mark.slow
 def test_it_sleeps_through_a_reboot_and_wait_wakes_it(termdeck):
     session = sleeper(termdeck)
     screen = termdeck.screen(session)
@@ -172,6 +178,7 @@ def test_it_sleeps_through_a_reboot_and_wait_wakes_it(termdeck):
     assert "fake: hello" in termdeck.screen(session)
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_halfway_leaves_the_next_to_finish(termdeck):
     install(termdeck)
     session = start_agent(termdeck, "fake")
@@ -189,6 +196,7 @@ def test_a_server_that_dies_halfway_leaves_the_next_to_finish(termdeck):
     assert not is_running(pid)
 
 
+@pytest.mark.slow
 def test_other_commands_take_a_sleeping_one(termdeck):
     session = sleeper(termdeck)
     assert "is not working" in termdeck.run("interrupt", session, status=1).stderr
@@ -236,6 +244,7 @@ def test_the_key_always_says_what_came_of_it(termdeck):
     console.see("plain cannot sleep: it runs no agent")
 
 
+@pytest.mark.slow
 def test_each_refusal_names_its_reason(termdeck):
     install(termdeck)
     config = termdeck.paths.config_file.read_text()

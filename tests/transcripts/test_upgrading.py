@@ -94,6 +94,7 @@ def test_all_is_kept_and_found_and_the_file_shrinks(paths, format, old):
     assert after < before * (0.9 if format == 3 else 0.3)
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_point_loses_nothing(paths, old):
     with closing(Transcripts(paths)) as transcripts:
         hits = found(transcripts)

@@ -56,6 +56,7 @@ def test_a_request_that_a_rule_answers_is_only_a_signal(termdeck, log):
     assert (first["event"], first["signal"]["kind"]) == ("signal", "approval")
 
 
+@pytest.mark.slow
 def test_a_restart_runs_no_hook_again(termdeck, log):
     everything = ["approval", "started", "state", "attached", "detached", "finished", "closed"]
     install_fake(termdeck, hook(everything, f"cat >> {log}"))

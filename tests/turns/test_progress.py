@@ -4,6 +4,8 @@ import os
 import subprocess
 import time
 
+import pytest
+
 from tests.harness.agents import install_fake, start_agent, submit
 from tests.harness.waiting import until
 from tests.scene.projects import make_repository
@@ -24,6 +26,7 @@ def repository(termdeck, name="blog"):
     return folder
 
 
+@pytest.mark.slow
 def test_the_label_is_the_first_prompt_and_outlives_the_session(termdeck):
     install_fake(termdeck)
     one, twin = (start_agent(termdeck, "fake", prompt="Fix the feed") for _ in range(2))
@@ -51,6 +54,7 @@ def test_a_shell_has_its_foreground_command_and_follows_its_branch(termdeck):
     await_fields(termdeck, shell, label="shell")
 
 
+@pytest.mark.slow
 def test_agents_that_share_a_checkout_each_have_their_own_lines(termdeck):
     install_fake(termdeck)
     folder = repository(termdeck)
@@ -109,6 +113,7 @@ def test_a_typed_agent_belongs_to_the_project_that_it_runs_in(termdeck):
     await_fields(termdeck, shell, label="Fix the feed", name="shell")
 
 
+@pytest.mark.slow
 def test_a_limit_is_no_failure_and_keeps_its_time(termdeck):
     install_fake(termdeck)
     session = start_agent(termdeck, "fake")

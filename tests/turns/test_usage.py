@@ -3,11 +3,14 @@ import os
 from pathlib import Path
 
 import psutil
+import pytest
 
 from termdeck.turns.sampling import this_host
 from tests.harness.agents import install_fake, start_agent
 from tests.harness.product import is_running
 from tests.harness.waiting import until
+
+pytestmark = pytest.mark.slow
 
 MEGABYTE = 1 << 20
 FAMILY = """

@@ -1,3 +1,5 @@
+import pytest
+
 from termdeck.checkpoints.turns import Turns
 from tests.checkpoints.trees import shared_turn, turn, write
 from tests.turns.checkpoints.turning import history_of
@@ -11,6 +13,7 @@ def agree(console):
     console.lose("to overwrite")
 
 
+@pytest.mark.slow
 def test_reading_diffs(termdeck):
     history = history_of(termdeck)
     write(termdeck.folder, {"long.txt": LONG})
@@ -48,6 +51,7 @@ def test_reading_diffs(termdeck):
     assert "Traceback" not in termdeck.log()
 
 
+@pytest.mark.slow
 def test_creating_and_reverting(termdeck):
     termdeck.configure("[inbox]\nsettle_seconds = 0")
     folder, history = termdeck.folder, history_of(termdeck)
@@ -95,6 +99,7 @@ def test_creating_and_reverting(termdeck):
     console.see("Undo 4: second turn", "delete     c")
 
 
+@pytest.mark.slow
 def test_undo_asks_about_each_unclear_file(termdeck):
     termdeck.configure("[inbox]\nsettle_seconds = 0")
     shared_turn(history_of(termdeck), dict.fromkeys("abcd", ""))

@@ -3,6 +3,7 @@ import signal
 import termios
 
 import psutil
+import pytest
 
 from tests.harness.product import PROGRAM
 
@@ -20,6 +21,7 @@ def in_shell(termdeck, then="exec sleep 600"):
     return console, psutil.Process(console.process.pid).children()[0]
 
 
+@pytest.mark.slow
 def test_the_terminal_is_given_back_however_it_ends(termdeck):
     for how in ("detach", "SIGTERM", "SIGKILL", "no next server", "server stopped"):
         end_a_client(termdeck, how)
@@ -45,6 +47,7 @@ def end_a_client(termdeck, how):
     assert os.get_blocking(console.slave)
 
 
+@pytest.mark.slow
 def test_a_client_suspends_and_follows_a_restart(termdeck):
     termdeck.new()
     console = termdeck.console(["sh", "-i"])
@@ -96,6 +99,7 @@ def small_size(console):
     return [console.terminal.screen.columns - console.find("┏")[0] - 2, 20]
 
 
+@pytest.mark.slow
 def test_a_phone_shrinks_only_the_pane_that_it_types_in(termdeck):
     sentence = "this sentence is a good deal wider than a phone and ends in marmalade"
     termdeck.new(name="away")
@@ -151,6 +155,7 @@ def test_a_read_only_client_changes_nothing(termdeck):
     assert "touch" not in termdeck.screen("two")
 
 
+@pytest.mark.slow
 def test_a_stalled_client_holds_up_nobody_and_catches_up(termdeck):
     termdeck.python(
         "import os, random\nwhile not os.path.exists('stop'): print(random.randbytes(40).hex())\n"

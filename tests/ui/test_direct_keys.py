@@ -194,6 +194,7 @@ def test_the_prefix_twice_is_sent_unless_it_is_bound(termdeck):
     console.until(lambda: got(termdeck, "left") == b"\x01\x1a")
 
 
+@pytest.mark.slow
 def test_the_actions_that_only_tmux_users_bind(termdeck):
     termdeck.configure(
         "[keys.direct]\nsplit-left = 'f1'\nrotate-panes = 'f2'\nclear-scrollback = 'f3'\n"

@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from tests.checkpoints.trees import write
 from tests.harness.agents import install_fake, start_agent
 from tests.workspace.changed_files import LINES, ODD_NAMES, repository
@@ -70,6 +72,7 @@ def test_tree_finder_search_and_editor(termdeck, tmp_path):
     console.see("cannot read")
 
 
+@pytest.mark.slow
 def test_paths_on_screen_open_and_selections_reach_an_agent(termdeck):
     root = repository(termdeck.folder, {"src/cart.py": CODE, "notes.txt": LINES})
     install_fake(termdeck)

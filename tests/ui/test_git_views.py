@@ -1,9 +1,13 @@
 from pathlib import Path
 
+import pytest
+
 from tests.checkpoints.trees import git, write
 from tests.harness.agents import install_fake, start_agent
 from tests.turns.checkpoints.turning import allow_sh, await_turn, history_of
 from tests.workspace.changed_files import LINES, commit, repository
+
+pytestmark = pytest.mark.slow
 
 
 def with_remote(root, tmp_path):

@@ -45,6 +45,7 @@ def decisions(termdeck):
     ]
 
 
+@pytest.mark.slow
 def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck_of_two):
     deck = deck_of_two
     ask(termdeck, "one", "RUN: touch first")
@@ -69,6 +70,7 @@ def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck_
     assert decisions(termdeck) == ["approved", "denied"]
 
 
+@pytest.mark.slow
 def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     deck = deck_of_two
     long = "touch " + " ".join(f"file-{number}" for number in range(30))
@@ -98,6 +100,7 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     deck.see("┏ two")
 
 
+@pytest.mark.slow
 def test_a_request_is_found_by_its_text(termdeck, deck_of_two):
     deck = deck_of_two
     ask(termdeck, "one", "RUN: touch apple")
@@ -136,6 +139,7 @@ def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck):
     assert signal["pending"] or signal["decided_at"] - signal["created_at"] >= settling
 
 
+@pytest.mark.slow
 def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck_of_two):
     deck = deck_of_two
     deck.prefix("i")
@@ -176,6 +180,7 @@ def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck_of_two):
     console.see("whole a thought")
 
 
+@pytest.mark.slow
 def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck):
     for number, (view, key) in enumerate([("s", ""), ("a", ""), ("a", "i")], 1):
         lose_a_request(termdeck, deck, view, key, number)
@@ -200,6 +205,7 @@ def lose_a_request(termdeck, deck, view, key, number):
     deck.see(f"4{number}!")
 
 
+@pytest.mark.slow
 def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
     request = ask(termdeck, "one", "ASK")
     deck.prefix("a")
@@ -215,6 +221,7 @@ def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
     deck.see("Prompt", "a careful answer")
 
 
+@pytest.mark.slow
 def test_nothing_is_approved_before_its_end_was_on_the_screen(termdeck, deck):
     ask(termdeck, "one", "RUN: touch " + " ".join(f"file-{number}" for number in range(80)))
     deck.resize_deck(80, 12)
@@ -264,6 +271,7 @@ def test_editing_an_earlier_prompt_keeps_the_draft(termdeck, deck):
     deck.see("│ my own words")
 
 
+@pytest.mark.slow
 def test_a_prompt_that_is_being_edited_waits(termdeck, deck):
     termdeck.call("prompt", session="one", text="HOLD: go")
     termdeck.call("prompt", session="one", text="SAY: wrong")
@@ -278,6 +286,7 @@ def test_a_prompt_that_is_being_edited_waits(termdeck, deck):
     termdeck.see("one", "fake: wrong no more")
 
 
+@pytest.mark.slow
 def test_an_editor_that_fails_is_named_and_what_it_saved_counts(termdeck, deck):
     editor = termdeck.folder / "editor"
     editor.write_text('#!/bin/sh\necho "saved first" > "$1"; exit 3\n')
@@ -290,6 +299,7 @@ def test_an_editor_that_fails_is_named_and_what_it_saved_counts(termdeck, deck):
     console.see("saved first", "your editor ended with exit 3")
 
 
+@pytest.mark.slow
 def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
     editor = termdeck.folder / "editor"
     editor.write_text(
@@ -314,6 +324,7 @@ def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
     console.see("a thought at length")
 
 
+@pytest.mark.slow
 def test_a_prompt_saved_in_an_unknown_encoding_is_kept_for_the_editor(termdeck, deck):
     editor = termdeck.folder / "editor"
     editor.write_text(
@@ -332,6 +343,7 @@ def test_a_prompt_saved_in_an_unknown_encoding_is_kept_for_the_editor(termdeck, 
     console.see("café au lait")
 
 
+@pytest.mark.slow
 def test_approving_asks_first_while_the_end_of_the_details_is_unseen(termdeck):
     console = open_deck(termdeck, [])
     source = "print(*(f'drop table_{n}' for n in range(4)), sep='\\n'); input('Go on? [y/N] ')"
@@ -406,6 +418,7 @@ def test_a_plan_is_rendered_and_sent_back_with_a_comment(termdeck, deck):
     assert hook.decision() == {"behavior": "deny", "message": "Make it five"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(160, 40), (80, 24), (40, 20)])
 def test_any_request_is_read_and_answered_in_three_keys(termdeck, size):
     deck = open_deck(termdeck, ["one", "two", "three"])
@@ -445,6 +458,7 @@ def test_a_key_that_opened_the_inbox_is_not_repeated_into_it(termdeck):
     assert "Approve always?" not in deck.text
 
 
+@pytest.mark.slow
 def test_answering_from_inside_a_view_returns_to_the_same_place(termdeck, deck):
     (termdeck.folder / "notes.txt").write_text("".join(f"note {n}\n" for n in range(1, 300)))
     deck.prefix("ctrl+f")

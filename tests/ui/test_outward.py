@@ -3,6 +3,8 @@
 import shlex
 import subprocess
 
+import pytest
+
 from termdeck.terminal.effects import ProgramReport
 from tests.harness.agents import ask, install_fake, start_agent
 from tests.harness.product import PROGRAM
@@ -14,6 +16,7 @@ def last_report(console):
     return reports and (reports[-1].state, reports[-1].kind, reports[-1].message)
 
 
+@pytest.mark.slow
 def test_the_title_and_the_report_follow_the_deck_and_are_taken_back(termdeck):
     install_fake(termdeck)
     agents = [start_agent(termdeck, "fake") for _ in range(2)]
@@ -44,6 +47,7 @@ def test_the_title_can_be_left_alone(termdeck):
     assert b"\x1b]2;" not in console.output
 
 
+@pytest.mark.slow
 def test_a_deck_inside_a_deck_is_seen_to_wait(termdeck):
     install_fake(termdeck)
     inner = start_agent(termdeck, "fake")

@@ -94,6 +94,7 @@ def test_a_popup_that_is_put_away_is_named_and_its_key_brings_it_back(termdeck, 
     assert len(termdeck.call("ls")) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["detach", "restart", "crash", "stop"])
 def test_a_popup_outlives_its_client_and_its_server(termdeck, console, how):
     vim = open_vim(termdeck, console)
@@ -178,6 +179,7 @@ def test_a_read_only_client_opens_no_popup(termdeck, console):
     assert "notes.txt" not in watcher.text
 
 
+@pytest.mark.slow
 def test_a_request_is_told_of_and_answered_while_a_popup_is_open(termdeck, console):
     agent = termdeck.new(agent="fake", permission="ask")
     termdeck.await_state(agent, "idle")

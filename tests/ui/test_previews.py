@@ -1,6 +1,8 @@
 import os
 import subprocess
 
+import pytest
+
 from termdeck.workspace.files.contents import MOST_BYTES
 
 
@@ -53,6 +55,7 @@ def test_the_finder_and_the_search_show_the_place(termdeck):
     console.see("Find a file", "note 199.")
 
 
+@pytest.mark.slow
 def test_git_shows_the_change_the_commit_the_branch_and_the_stash(termdeck):
     file = termdeck.folder / "price.txt"
     git(termdeck, "init", "-b", "main")

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.harness.waiting import until
 from tests.workspace.checkouts import commit, git, repository
 
@@ -25,6 +27,7 @@ def test_the_switcher_narrows_the_deck_to_one_project(termdeck, tmp_path):
     console.until(lambda: any(row.startswith("  closed ") for row in console.rows))
 
 
+@pytest.mark.slow
 def test_a_worktree_is_started_reviewed_and_finished(termdeck):
     shop = repository(termdeck.folder)
     console = termdeck.attach()

@@ -1,11 +1,15 @@
 """Another machine's sessions, as someone at the deck meets them."""
 
+import pytest
+
 from termdeck.terminal.effects import Bell, Clipboard
 from tests.harness.agents import await_request, install_fake
 from tests.harness.machines import await_link
 from tests.harness.waiting import until
 from tests.scene.projects import make_repository
 from tests.ui.test_direct_keys import got, row_of_panes, snippet
+
+pytestmark = pytest.mark.slow
 
 WIDE = (180, 40)
 ASKS_THE_TERMINAL = r"""

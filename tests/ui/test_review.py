@@ -31,6 +31,7 @@ def open_changes(termdeck, size=(100, 30)):
     return console
 
 
+@pytest.mark.slow
 def test_comments_on_a_turn_go_to_its_agent(termdeck):
     repository(termdeck.folder, {"a.txt": LINES})
     install_lifelike(termdeck)
@@ -72,6 +73,7 @@ def test_comments_on_a_turn_go_to_its_agent(termdeck):
     assert "Traceback" not in termdeck.log()
 
 
+@pytest.mark.slow
 def test_the_diff_follows_edits_and_keeps_the_readers_place_and_comments(termdeck):
     root = repository(termdeck.folder, {"a.txt": LINES})
     write(root, {"a.txt": EDITED})
@@ -95,6 +97,7 @@ def test_the_diff_follows_edits_and_keeps_the_readers_place_and_comments(termdec
     assert "Traceback" not in termdeck.log()
 
 
+@pytest.mark.slow
 def test_a_file_stays_seen_until_it_changes(termdeck):
     root = repository(termdeck.folder, {"a.txt": LINES, "b.bin": b"\0a", "c.txt": "c\n"})
     write(root, {"a.txt": EDITED, "b.bin": b"\0b", "c.txt": "d\n"})
@@ -115,6 +118,7 @@ def test_a_file_stays_seen_until_it_changes(termdeck):
     console.see("1 seen")
 
 
+@pytest.mark.slow
 def test_renames_long_lines_and_a_very_long_diff(termdeck):
     wide = "x" * 100_000
     root = repository(termdeck.folder, {"old.txt": LINES, "min.js": f"{wide} one {wide}"})
@@ -146,6 +150,7 @@ def test_undo_shows_its_diff(termdeck):
     console.see("Go ahead?", "- first", "+ old")
 
 
+@pytest.mark.slow
 def test_a_conflict_with_no_agent_goes_to_a_new_one(termdeck):
     in_conflict(repository(termdeck.folder, {"a.txt": LINES}), "merge")
     install_lifelike(termdeck)
@@ -161,6 +166,7 @@ def test_a_conflict_with_no_agent_goes_to_a_new_one(termdeck):
     assert "- a.txt (both changed)" in until(lambda: prompts_of(termdeck, agent))[0]
 
 
+@pytest.mark.slow
 def test_landing_suggests_the_task_and_hands_its_conflict_over(termdeck):
     root = repository(termdeck.folder, {"a.txt": LINES})
     install_lifelike(termdeck)
@@ -186,6 +192,7 @@ def test_landing_suggests_the_task_and_hands_its_conflict_over(termdeck):
     assert git(folder, "log", "-1", "--format=%s") == b"Spell out twenty\n"
 
 
+@pytest.mark.slow
 def test_a_runs_step_takes_comments_and_its_conflict_goes_to_an_agent(termdeck):
     plan = "1. Spell it `accept: grep twenty a.txt`\n2. Wait `accept-file: waited`\n"
     root = repository(termdeck.folder, {"a.txt": LINES, "PLAN.md": plan})

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.harness.waiting import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_settings_screen_writes_the_file_and_reloads(termdeck):

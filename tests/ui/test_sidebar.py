@@ -27,6 +27,7 @@ def pending(termdeck):
     return [one["label"] for one in termdeck.call("signals", pending=True)]
 
 
+@pytest.mark.slow
 def test_every_request_is_in_sight_and_only_a_whole_one_is_approved(termdeck, blog):
     for number in range(6):
         asking(termdeck, blog, f"Task {number}")
@@ -44,6 +45,7 @@ def test_every_request_is_in_sight_and_only_a_whole_one_is_approved(termdeck, bl
     console.until(lambda: pending(termdeck) == [f"Task {number}" for number in range(1, 6)])
 
 
+@pytest.mark.slow
 def test_troubles_show_beside_a_request_and_one_lap_visits_each(termdeck):
     install_lifelike(termdeck)
     scripts = {
@@ -72,6 +74,7 @@ def test_troubles_show_beside_a_request_and_one_lap_visits_each(termdeck):
         console.see(f"┏ {name}")
 
 
+@pytest.mark.slow
 def test_the_edge_is_dragged_down_to_a_rail_and_remembered(termdeck, blog):
     session = asking(termdeck, blog, "Mend it")
     console = termdeck.attach(size=(90, 24))
@@ -117,6 +120,7 @@ def test_panels_fold_and_are_turned_off(termdeck):
     assert "checkpoints" not in termdeck.json("config", "get", "sidebar.panels")
 
 
+@pytest.mark.slow
 def test_a_waiting_pane_keeps_the_colour_of_the_focus(termdeck, blog):
     session = start_agent(termdeck, "fake", cwd=blog, name="one")
     console = termdeck.attach()
@@ -131,6 +135,7 @@ def test_a_waiting_pane_keeps_the_colour_of_the_focus(termdeck, blog):
     assert corner() == before
 
 
+@pytest.mark.slow
 def test_a_sidebar_that_was_out_of_sight_opens_on_the_longest_wait_again(termdeck, blog):
     asking(termdeck, blog, "Mend it")
     console = termdeck.attach(size=(60, 24))

@@ -68,6 +68,7 @@ def test_a_clock_with_seconds_moves_by_itself(termdeck):
         console.lose(console.rows[-1].strip()[-11:])
 
 
+@pytest.mark.slow
 def test_a_command_never_overlaps_itself_and_runs_only_for_a_client(termdeck, tmp_path):
     runs = tmp_path / "runs"
     line = f"mkdir {runs}.lock || touch {runs}.overlap; echo >> {runs}; sleep 0.2; "

@@ -36,6 +36,7 @@ def test_each_pane_gets_keys_and_pastes_as_it_asked(termdeck):
     assert got(termdeck, "elsewhere") == b""
 
 
+@pytest.mark.slow
 def test_a_request_gets_no_key_and_its_answer_goes_nowhere_else(termdeck):
     install_fake(termdeck)
     asking = start_agent(termdeck, "fake")
@@ -90,6 +91,7 @@ def test_a_pane_that_missed_a_part_of_a_line_gets_none_of_the_rest(termdeck, hid
     assert "rm" not in termdeck.screen(agent).split()
 
 
+@pytest.mark.slow
 def test_a_workers_read_only_pane_gets_nothing_until_it_is_taken_over(termdeck, tmp_path):
     subprocess.run(["git", "init", "-q"], cwd=termdeck.folder, check=True)
     (termdeck.folder / "PLAN.md").write_text("# Plan\n\n- Wait `accept-file: never`\n")

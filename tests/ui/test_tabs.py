@@ -1,5 +1,7 @@
 """Projects as places: where a session goes, what a tab is called, and what a project shows."""
 
+import pytest
+
 from termdeck.store.documents import LAYOUT_DOCUMENT, load_document, save_document
 from termdeck.workspace.projects.registry import main_database
 from tests.harness.waiting import until
@@ -26,6 +28,7 @@ def test_a_session_goes_to_a_tab_of_its_project(termdeck):
     assert tabs(termdeck) == [("shop", "shell", "shell-3"), ("blog", "shell-2", "shell-4")]
 
 
+@pytest.mark.slow
 def test_a_tab_keeps_its_name_and_its_place(termdeck):
     install_lifelike(termdeck)
     termdeck.new()
@@ -63,6 +66,7 @@ def test_tabs_that_were_stored_without_a_topic_get_one(termdeck):
     assert tabs(termdeck) == [("shop", "shell"), ("shop/shell-2", "shell-2")]
 
 
+@pytest.mark.slow
 def test_a_project_shows_only_its_own_panes_of_a_mixed_tab(termdeck, tmp_path):
     (blog := tmp_path / "blog").mkdir()
     showing(termdeck, "cart")

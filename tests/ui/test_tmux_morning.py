@@ -4,6 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from termdeck.terminal.effects import Clipboard
 from tests.admin.test_tmux_import import GROWN
 from tests.harness.agents import await_request, install_fake, made
@@ -11,6 +13,7 @@ from tests.harness.product import PROGRAM
 from tests.ui.test_direct_keys import snippet
 
 
+@pytest.mark.slow
 def test_a_morning_with_only_the_imported_keys(termdeck, monkeypatch):
     agent = install_fake(termdeck)
     monkeypatch.setenv("PATH", f"{Path(PROGRAM).parent}:{agent.parent}:{os.environ['PATH']}")

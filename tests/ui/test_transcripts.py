@@ -35,6 +35,7 @@ def copied(console, text):
     console.until(lambda: text in [e.text for e in console.effects if isinstance(e, Clipboard)])
 
 
+@pytest.mark.slow
 def test_a_subagents_work_unfolds_under_its_call(termdeck, paths):
     home = Home(paths.data.parent.parent)
     home.say("c", user("tidy up", parentUuid="0"), call("t", "Agent", description="Look around"))
@@ -59,6 +60,7 @@ def test_a_subagents_work_unfolds_under_its_call(termdeck, paths):
     assert "[rewound] [Explore] " in termdeck.run("transcript", "search", "quokka").stdout
 
 
+@pytest.mark.slow
 def test_the_reader(termdeck, home):
     console = termdeck.attach(size=(80, 24))
     console.click(*console.find("prompt 1."))
@@ -136,6 +138,7 @@ def test_a_hit_far_down_a_huge_entry_is_laid_out(paths, home):
             assert len(lines) <= MOST_LINES + 1
 
 
+@pytest.mark.slow
 def test_flipping_a_pane_and_forking_from_it(termdeck):
     install_fake(termdeck)
     agent = start_agent(termdeck, "fake")

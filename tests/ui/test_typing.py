@@ -4,6 +4,7 @@ import shutil
 import time
 
 import psutil
+import pytest
 
 from termdeck.core import wire
 from termdeck.core.control import reach_server, request
@@ -124,6 +125,7 @@ def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):
     assert "echo" not in termdeck.screen("old")
 
 
+@pytest.mark.slow
 def test_a_prompt_typed_ahead_waits_for_a_form_that_is_slow_to_open(
     termdeck, tmp_path, monkeypatch
 ):
@@ -146,6 +148,7 @@ def test_a_prompt_typed_ahead_waits_for_a_form_that_is_slow_to_open(
     assert "cache" not in termdeck.screen("old")
 
 
+@pytest.mark.slow
 def test_a_double_click_copies_a_word_and_a_fast_wheel_loses_no_step(termdeck):
     termdeck.new("sh", "-c", "seq 100; echo 'see (src/漢/main.py:1), twice'; cat", size="92x32")
     (termdeck.folder / "src" / "漢").mkdir(parents=True)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from termdeck.config.keymap import default_modes
 from termdeck.ui.feature import all_features
 from termdeck.ui.visits.rule import actions_of
@@ -14,6 +16,7 @@ def test_every_deck_key_has_its_action():
     assert bound == set(actions_of(all_features()))
 
 
+@pytest.mark.slow
 def test_the_dialog_starts_an_agent_with_every_choice(termdeck):
     install_fake(termdeck)
     for name in ("service-api", "service-web"):
@@ -43,6 +46,7 @@ def test_the_dialog_starts_an_agent_with_every_choice(termdeck):
     assert termdeck.session("parser")["cwd"] == str(termdeck.folder / "service-web")
 
 
+@pytest.mark.slow
 def test_the_palette_finds_actions_sessions_and_commands(termdeck):
     termdeck.new(name="alpha")
     termdeck.new(name="omega", tab=True)
@@ -123,6 +127,7 @@ def test_the_sidebar_hides_and_gives_way(termdeck):
     console.lose("SESSIONS")
 
 
+@pytest.mark.slow
 def test_every_view_survives_every_size(termdeck):
     install_fake(termdeck)
     termdeck.new("sh", "-c", r"printf '\033]2;漢字漢字\007'; yes 漢字🚀 | head -99; read x")

@@ -38,6 +38,7 @@ def test_each_held_hook_is_listed_until_it_is_answered_or_ended(termdeck, agent)
     termdeck.await_state(agent, "idle")
 
 
+@pytest.mark.slow
 def test_a_hook_is_believed_over_its_dialog_and_let_go_when_a_key_answers(termdeck, agent):
     ask(termdeck, agent, "RUN: touch shown")
     hook = Hook(agent, "Bash", {"command": "touch whole"}, subagent=False)
@@ -48,6 +49,7 @@ def test_a_hook_is_believed_over_its_dialog_and_let_go_when_a_key_answers(termde
     assert signals_of(termdeck, agent)[-1]["decided_by"] == "pane"
 
 
+@pytest.mark.slow
 def test_a_dialog_whose_hook_was_ignored_can_still_be_answered(termdeck, agent):
     ask(termdeck, agent, "RUN: touch made")
     hook = Hook(agent, "Bash", {"command": "touch made"}, subagent=False)

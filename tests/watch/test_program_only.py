@@ -63,6 +63,7 @@ def test_a_search_field_in_a_menu_is_no_prompt():
     assert verdict.reason == "a menu is on screen"
 
 
+@pytest.mark.slow
 def test_a_repl_has_turns_and_checkpoints_and_its_questions_take_no_prompt(termdeck):
     repository(termdeck.folder)
     script(termdeck, "repl", "import code; code.interact(local=globals())")
@@ -86,6 +87,7 @@ def test_a_repl_has_turns_and_checkpoints_and_its_questions_take_no_prompt(termd
     termdeck.see(session, "abab yes")
 
 
+@pytest.mark.slow
 def test_a_prompt_of_its_own_is_learnt_and_a_child_keeps_it_working(termdeck):
     child = f"[sys.executable, '-Sc', 'import os, time\\n' + {WAIT!r}]"
     source = f"while input('you: '): print('running', end=''); subprocess.run({child}); print()"
@@ -114,6 +116,7 @@ def test_it_may_say_that_it_works_while_it_shows_a_prompt(termdeck, busy, done, 
     until(lambda: termdeck.session(session)["attention"] == "finished")
 
 
+@pytest.mark.slow
 def test_the_turn_of_one_that_reports_is_labelled_with_its_line(termdeck):
     repository(termdeck.folder)
     report = r"print('\x1b]7501;state={}\a', end='')".format
@@ -130,6 +133,7 @@ def test_a_notification_away_from_its_prompt_reaches_the_inbox(termdeck):
     assert await_request(termdeck, session)["text"] == "Needs a token"
 
 
+@pytest.mark.slow
 def test_with_no_prompt_at_all_a_turn_ends_in_unknown(termdeck):
     repository(termdeck.folder)
     script(termdeck, "mute", "print('hi')\nwhile True: open(input(), 'w').close(); print('made')")
@@ -139,6 +143,7 @@ def test_with_no_prompt_at_all_a_turn_ends_in_unknown(termdeck):
     assert termdeck.session(session)["state"] == "unknown"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "held", "flag"),
     [

@@ -6,6 +6,8 @@ from termdeck.core.errors import TermdeckError
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("arguments", [(), ("--quiet",)], ids=["reports", "screen"])
 def test_approve_deny_always_and_answer(termdeck, arguments):

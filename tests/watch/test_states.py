@@ -1,5 +1,7 @@
 """State, turns, failures and conversations, end to end, with the scripted agent."""
 
+import pytest
+
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.waiting import until
 
@@ -13,6 +15,7 @@ def finish(termdeck, session, prompt):
     until(lambda: termdeck.session(session)["unseen"], lambda: termdeck.screen(session))
 
 
+@pytest.mark.slow
 def test_an_agent_s_states_and_its_conversation(termdeck):
     install_fake(termdeck, "[watch]\nstall_minutes = 0.01")
     agent, other = (start_agent(termdeck, "fake") for _ in range(2))
@@ -50,6 +53,7 @@ def test_an_agent_s_states_and_its_conversation(termdeck):
     assert termdeck.session(other)["conversation"] != first
 
 
+@pytest.mark.slow
 def test_a_shell_its_jobs_and_an_agent_typed_into_it(termdeck):
     program = install_fake(termdeck)
     shell = termdeck.new()

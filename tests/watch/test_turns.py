@@ -19,6 +19,7 @@ def await_subagent(termdeck, session):
     assert termdeck.session(session)["state"] == "working"
 
 
+@pytest.mark.slow
 def test_a_turn_lasts_until_its_subagent_has_ended(termdeck, agent):
     first = {"session": agent, "text": "SUBAGENT: go\nSAY: launched", "once": "first"}
     termdeck.call("prompt", **first)
@@ -47,6 +48,7 @@ def test_a_prompt_typed_in_the_pane_does_not_end_the_wait_for_a_subagent(termdec
     assert not termdeck.session(agent)["unseen"]
 
 
+@pytest.mark.slow
 def test_a_subagent_that_died_with_its_agent_is_not_waited_for(termdeck, agent):
     submit(termdeck, agent, "SUBAGENT: never\nSLOW: 2.5")
     await_subagent(termdeck, agent)
@@ -54,6 +56,7 @@ def test_a_subagent_that_died_with_its_agent_is_not_waited_for(termdeck, agent):
     assert ask(termdeck, agent, "SAY: back") == "back"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shown", "signalled"),
     [

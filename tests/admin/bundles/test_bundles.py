@@ -38,6 +38,7 @@ def move_house(termdeck, monkeypatch, home):
     termdeck.folder.mkdir(parents=True)
 
 
+@pytest.mark.slow
 def test_a_session_resumes_under_another_home_and_path(termdeck, tmp_path, monkeypatch):
     install_fake(termdeck)
     monkeypatch.setenv("SHOP_COLOUR", "stays-behind")
@@ -99,6 +100,7 @@ def test_a_project_brings_its_layout_and_no_code(termdeck, tmp_path, monkeypatch
     until((termdeck.folder / "ran").exists)
 
 
+@pytest.mark.slow
 def test_the_server_exports_and_imports_for_the_deck(termdeck):
     termdeck.see(termdeck.new("sh", "-c", "echo worth keeping; cat", name="notes"), "keeping")
     file = termdeck.call("bundle export", session="notes", output=f"{termdeck.folder}/notes.zip")

@@ -34,6 +34,7 @@ def test_an_agent_newer_than_the_one_run_is_noted(termdeck, only_git, version_ru
     assert (found["status"], "newer than" in found["detail"]) == (status, status == "note")
 
 
+@pytest.mark.slow
 def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_path):
     found = {one["check"]: one for one in run_here(termdeck, "doctor", only_git)}
     assert "9.8.7" in found["agent claude"]["detail"]

@@ -66,6 +66,7 @@ def stand_in(tmp_path, monkeypatch):
     return install
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="systemd")
 def test_no_step_in_a_services_life_ends_a_program(termdeck, stand_in):
     stand_in("systemctl", "raise SystemExit('Failed to connect to bus')")

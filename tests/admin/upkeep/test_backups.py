@@ -40,6 +40,7 @@ def test_backups_rotate_and_a_damaged_database_pushes_none_out(paths, start):
     assert manual.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_damaged_database_is_set_aside_and_no_program_is_lost(termdeck):
     old = termdeck.new(name="old")
     run_here(termdeck, "backup create")

@@ -56,6 +56,7 @@ def fill(path: Path):
             file.write(b"x" * 4096)
 
 
+@pytest.mark.slow
 def test_panes_and_commands_work_on_a_full_disk(termdeck, small_disk):
     def stop():
         termdeck.run("server", "stop")
@@ -92,6 +93,7 @@ def test_panes_and_commands_work_on_a_full_disk(termdeck, small_disk):
     assert [bool(one["pid"]) for one in listed] == [True, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_signal", [False, True])
 def test_a_server_that_stops_on_a_full_disk_saves_what_it_held(termdeck, small_disk, by_signal):
     small_disk()

@@ -141,6 +141,7 @@ def test_the_user_adds_commands_and_the_policy_takes_them_away(rights):
     assert [one for one in asked if not refusal(one, rights)] == asked[:3]
 
 
+@pytest.mark.slow
 @pytest.mark.fuzz
 def test_no_allowed_line_changes_anything_outside_or_in_git(tmp_path):
     programs = ["rm -rf", "mv", "cp -r", "cp -a", "touch", "mkdir -p", "cd", "echo y >", "rmdir"]

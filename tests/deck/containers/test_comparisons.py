@@ -1,8 +1,11 @@
+import pytest
+
 from tests.commands.test_compare import results, start
 from tests.harness.agents import install_fake
 from tests.workspace.checkouts import repository
 
 
+@pytest.mark.slow
 def test_what_a_container_has_written_in_a_candidates_worktree_is_checked_inside(termdeck, engine):
     install_fake(termdeck)
     repository(termdeck.folder)

@@ -2,6 +2,8 @@ import pytest
 
 from tests.plans.driver.running import Plans, numbered, step
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def plans(termdeck, monkeypatch):

@@ -14,6 +14,7 @@ from tests.ralph.scripted import Scripted, call
 from tests.turns.checkpoints.turning import history_of
 
 
+@pytest.mark.slow
 def test_ralph_runs_from_the_images_path_and_its_turns_can_be_reverted(termdeck, engine):
     with Scripted() as model:
         commands = ("touch denied", "touch proof", "rm -rf proof")

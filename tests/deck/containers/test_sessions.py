@@ -45,6 +45,7 @@ def test_a_container_in_a_worktree_is_told_its_ports(termdeck, engine):
     until(lambda: re.search(r"\[2\d{3}0\]", termdeck.screen(session)))
 
 
+@pytest.mark.slow
 def test_an_agent_is_approved_resumed_and_forked_in_its_image(termdeck, engine):
     install_fake(termdeck)
     session = start_agent(termdeck, "fake", docker="box:1")
@@ -108,6 +109,7 @@ def test_claude_is_approved_without_its_hook(termdeck, engine):
     until((termdeck.folder / "proof").exists)
 
 
+@pytest.mark.slow
 def test_a_fork_of_an_unprompted_fork_stays_in_the_image(termdeck, engine):
     install_fake(termdeck)
     first = start_agent(termdeck, "fake", docker="box:1")
@@ -134,6 +136,7 @@ def test_ctrl_z_is_kept_from_a_program_in_a_container(termdeck, engine):
     termdeck.see(session, "   Q")
 
 
+@pytest.mark.slow
 def test_work_that_is_handed_over_stays_in_its_image(termdeck, engine):
     install_fake(termdeck)
     first = start_agent(termdeck, "fake", docker="box:1")

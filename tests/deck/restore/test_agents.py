@@ -12,6 +12,8 @@ from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask, prompts_of
 
+pytestmark = pytest.mark.slow
+
 
 def arguments_of(termdeck, session):
     return psutil.Process(termdeck.session(session)["pid"]).cmdline()[3:]

@@ -62,6 +62,7 @@ def works_in(termdeck, session):
     return Path(found)
 
 
+@pytest.mark.slow
 @each_agent
 def test_it_goes_on_in_the_checkout_once_its_worktree_is_finished(termdeck, agent, program):
     session, conversation = talk(termdeck, agent, worktree=True, name="job")
@@ -111,6 +112,7 @@ def test_one_from_another_terminal_goes_on_only_once_that_has_quit(termdeck, age
         assert works_in(termdeck, session) == termdeck.folder.resolve()
 
 
+@pytest.mark.slow
 @each_agent
 def test_a_reboot_leaves_alone_one_that_was_taken_up_elsewhere(termdeck, agent, program):
     session, conversation = talk(termdeck, agent)
@@ -157,6 +159,7 @@ def test_one_that_another_session_has_opened_is_refused(termdeck):
     assert [one["id"] for one in termdeck.call("ls")] == [second]
 
 
+@pytest.mark.slow
 def test_with_no_checkout_it_asks_for_a_folder_and_a_wrong_one_ends_nothing(termdeck):
     install_fake(termdeck, QUICK)
     (gone := termdeck.folder / "gone").mkdir()

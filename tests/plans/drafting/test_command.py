@@ -8,6 +8,7 @@ from tests.harness.waiting import until
 from tests.plans.drafting.scripted import BETTER, GOOD, scripted
 
 
+@pytest.mark.slow
 def test_a_rough_file_is_refined_until_it_validates_and_passes(plans, tmp_path):
     termdeck = plans.termdeck
     (termdeck.folder / "notes.txt").write_bytes("greet\r\nand part\r\n".encode("utf-16"))

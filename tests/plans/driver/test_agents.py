@@ -29,6 +29,7 @@ def replaying_claude(plans, config="", lingering="none"):
     plans.configure(f'{config}\n[agents.claude]\nprogram = "{program}"')
 
 
+@pytest.mark.slow
 def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(plans):
     plans.init()
     rules = [("allow", "make *"), ("deny", "git push *"), ("allow", "git *")]
@@ -52,6 +53,7 @@ def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(plans):
     assert run["done"] == 3 and "this project's runs have used 7680 tokens" in run["reason"]
 
 
+@pytest.mark.slow
 def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
     termdeck = plans.termdeck
     plans.init()
@@ -80,6 +82,7 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
     assert plans.panes(run["id"]) == plans.panes("fake") == []
 
 
+@pytest.mark.slow
 def test_an_interactive_worker_that_has_reported_lives_until_its_subagent_ends(plans):
     plans.init()
     go, finish = plans.scripts / "go", f"sh {plans.scripts}/report.sh"

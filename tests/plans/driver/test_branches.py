@@ -7,6 +7,8 @@ import pytest
 from termdeck.core.errors import TermdeckError
 from tests.plans.driver.running import bullets, by_title, numbered, record, states, step
 
+pytestmark = pytest.mark.slow
+
 TASKS = """\
 ## Validation Commands\r
 - `test -e README`\r

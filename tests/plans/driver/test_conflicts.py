@@ -9,6 +9,7 @@ _RESOLVE = """if grep -q '^<<<<<<<' {0}; then sed -i '/^[<|=>]\\{{7\\}}/d' {0}
 else await go; echo "- $NAME" >> {0}; echo $NAME > $NAME.txt; fi; report"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "workers"), [("CHANGELOG.md", 6), ("routes", 11)])
 def test_six_steps_add_to_one_file(plans, file, workers):
     plans.init(**{file: "# Changes\n"})

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 
+import pytest
 from a2a.types import ListTasksResponse, Role, TaskState
 from google.protobuf import json_format
 
@@ -13,6 +14,7 @@ from tests.plans.driver.running import bullets, endings, numbered, states, step
 HOLD = 'echo $NAME >> $NAME.txt; echo $$ > "$HERE/pid"; await go; report'
 
 
+@pytest.mark.slow
 def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
     plans = repository
     with webhook() as hook:
@@ -37,6 +39,7 @@ def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
     assert termdeck.call("signals", pending=True) == []
 
 
+@pytest.mark.slow
 def test_pause_note_and_a_fix_by_hand_reach_the_next_step(plans):
     plans.init()
     plans.script(a=HOLD)
@@ -55,6 +58,7 @@ def test_pause_note_and_a_fix_by_hand_reach_the_next_step(plans):
     assert plans.subjects(run) == ["a", "Keep the changes that were made by hand", "b"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(plans):
     plans.init()
     plans.script(a=HOLD)
@@ -78,6 +82,7 @@ def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(plans):
     assert plans.show(plans.wait(), "a.txt") == "a\na\n"
 
 
+@pytest.mark.slow
 def test_retry_skip_and_the_export(plans):
     plans.init()
     plans.script(a="[ $TRY = 2 ] && echo a > a.txt; report", b="report 'no luck'", c=HOLD)

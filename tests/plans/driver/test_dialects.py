@@ -6,6 +6,8 @@ import pytest
 
 from tests.plans.driver.running import states
 
+pytestmark = pytest.mark.slow
+
 OUTLINE = """\
 # Shop
 

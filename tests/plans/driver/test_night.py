@@ -35,6 +35,7 @@ def troubles(one):
     return [attempt["outcome"]["trouble"] for attempt in one["history"]]
 
 
+@pytest.mark.slow
 def test_outages_of_the_worker_and_the_reviewer_are_waited_out(repository):
     script = """case $N in
         1) fail 'API Error: 503 Service Unavailable';; 2|4) fail 'API Error: Connection dropped';;
@@ -46,6 +47,7 @@ def test_outages_of_the_worker_and_the_reviewer_are_waited_out(repository):
     assert "for an outage: API Error: 503" in record(run, "events.jsonl")
 
 
+@pytest.mark.slow
 def test_a_stated_reset_is_shown_and_one_after_the_deadline_pauses_the_run(repository):
     reset = int(time.time()) + 7200
     limit = json.dumps({"status": "rejected", "resetsAt": reset})
@@ -60,6 +62,7 @@ def test_a_stated_reset_is_shown_and_one_after_the_deadline_pauses_the_run(repos
     assert repository.wait()["status"] == "completed"
 
 
+@pytest.mark.slow
 def test_no_attempt_starts_after_the_deadline_until_the_run_is_resumed(repository):
     repository.write(numbered(step("a"), step("b")))
     assert "07:00" in repository.refusal("run", file="PLAN.md", until="25:00")
@@ -75,6 +78,7 @@ def test_no_attempt_starts_after_the_deadline_until_the_run_is_resumed(repositor
     assert repository.wait()["status"] == "completed"
 
 
+@pytest.mark.slow
 def test_no_credit_stops_the_run_and_is_not_called_a_missing_login(repository):
     scripted_claude(repository, "fail 'Credit balance is too low'")
     run = repository.run(numbered(step("a")), agent="claude")
@@ -82,6 +86,7 @@ def test_no_credit_stops_the_run_and_is_not_called_a_missing_login(repository):
     assert run["steps"][0]["attempts"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["claude-opus-4-5", "home-made"])
 def test_a_cap_ends_every_attempt_under_way_and_keeps_their_work(repository, model):
     script = f"""[ -e half ] && {{ work; exit; }}
@@ -98,6 +103,7 @@ def test_a_cap_ends_every_attempt_under_way_and_keeps_their_work(repository, mod
     assert repository.wait()["status"] == "completed"
 
 
+@pytest.mark.slow
 def test_a_cap_holds_back_the_reviewer_without_losing_the_work(repository):
     script = """[ $TERMDECK_ROLE = worker ] && { work 2; exit; }
         spend claude-opus-4-5; until [ -e $cd_/go ]; do sleep 0.05; done; finish 1"""
@@ -113,6 +119,7 @@ def test_a_cap_holds_back_the_reviewer_without_losing_the_work(repository):
     assert repository.calls() == ["worker", "reviewer"]
 
 
+@pytest.mark.slow
 def test_spending_is_counted_once_through_a_restart(repository, termdeck):
     script = "spend m; until [ -e $cd_/go ]; do sleep 0.05; done; spend m again; exit 1"
     scripted_claude(repository, script)
@@ -125,6 +132,7 @@ def test_spending_is_counted_once_through_a_restart(repository, termdeck):
     assert (total["tokens"], total["cost_usd"], total["cost"]) == (200_000, None, "unknown")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap", ["max_cost", "max_daily_cost"])
 def test_the_ledger_outlives_runs_and_counts_drafts(repository, termdeck, cap):
     scripted_claude(repository, "[ $N = 1 ] && work 2 || finish 1", f"[plans]\n{cap} = 3")
@@ -141,6 +149,7 @@ def test_the_ledger_outlives_runs_and_counts_drafts(repository, termdeck, cap):
     assert run["status"] == "paused" and cap in run["reason"]
 
 
+@pytest.mark.slow
 def test_a_folder_with_hooks_is_not_trusted_unasked(repository):
     scripted_claude(repository, "work")
     (repository.folder / ".mcp.json").write_text("{}")
@@ -152,6 +161,7 @@ def test_a_folder_with_hooks_is_not_trusted_unasked(repository):
     assert "`go vet *`" in (repository.scripts / "prompt").read_text()
 
 
+@pytest.mark.slow
 def test_a_worker_may_run_the_program_behind_a_make_target(plans):
     plans.init(Makefile="test:\n\tcksum a.txt\ndeploy:\n\tfly deploy\n")
     scripted_claude(plans, "work")

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.plans.driver.running import numbered, states, step
 from tests.plans.driver.test_agents import replaying_claude
 
 
+@pytest.mark.slow
 def test_runs_take_the_projects_settings_from_any_of_its_workspaces(plans):
     termdeck, tree = plans.termdeck, plans.folder.with_name("tree")
     plans.init()

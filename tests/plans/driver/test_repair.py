@@ -7,6 +7,8 @@ import pytest
 from tests.harness.product import PROGRAM
 from tests.plans.driver.running import bullets, by_title, numbered, states, step
 
+pytestmark = pytest.mark.slow
+
 MISTYPED = "b `accept: test -s bb.txt`"
 PLACES = pytest.mark.parametrize("in_place", [False, True], ids=["on a branch", "in place"])
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from termdeck.core.run import (
     Attempt,
     Ending,
@@ -18,6 +20,7 @@ from termdeck.plans.report.text import report_lines
 from tests.plans.driver.running import bullets, numbered, step
 
 
+@pytest.mark.slow
 def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
     plans.init(**{"test_cart.py": "".join(f"def test_{n}(): assert {n}\n" for n in range(40))})
     plans.script(
@@ -51,6 +54,7 @@ def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
     assert "s1.3 “bad” (exec sh " in notice["text"] and "the worker gave up" in notice["text"]
 
 
+@pytest.mark.slow
 def test_a_changed_build_file_is_reviewed_and_not_called_a_removed_test(plans, termdeck):
     plans.init(**{"pyproject.toml": 'version = "1"\n'})
     plans.script(bump="echo x > bump.txt; echo 'version = \"2\"' > pyproject.toml; report")
@@ -60,6 +64,7 @@ def test_a_changed_build_file_is_reviewed_and_not_called_a_removed_test(plans, t
     assert doubt["text"] == "pyproject.toml lost 1 line; its reviewer passed that"
 
 
+@pytest.mark.slow
 def test_a_step_that_fails_while_others_go_on_is_told_of_at_once(repository, termdeck):
     plans = repository
     plans.script(slow="await go; echo x > slow.txt; report")

@@ -4,11 +4,15 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import install_fake
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, endings, numbered, states, step
+
+pytestmark = pytest.mark.slow
 
 KILLS = 20
 

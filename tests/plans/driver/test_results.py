@@ -4,8 +4,12 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.harness.product import PROGRAM
 from tests.plans.driver.running import numbered, step
+
+pytestmark = pytest.mark.slow
 
 BOX = f"- [ ] {step('a')}\n"
 

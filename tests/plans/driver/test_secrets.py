@@ -2,11 +2,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from termdeck.core.secrets import MASK
 from termdeck.store.backups import back_up
 from tests.deck.restore.rebooting import reboot, stored_bytes
 from tests.harness.waiting import until
 from tests.plans.driver.running import numbered, step
+
+pytestmark = pytest.mark.slow
 
 CHECK = "PASSWORD=sesame sh -c 'test ${#PASSWORD} = 6'"
 

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
+
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, numbered, states, step
 
 READY = "test -s .env && test -s modules/left-pad"
 
 
+@pytest.mark.slow
 def test_each_worktree_is_set_up_once_and_none_of_that_is_committed(plans):
     plans.init(**{".gitignore": ".env\nmodules\n", ".worktreeinclude": ".env\nsecret\n"})
     with (plans.folder / ".gitignore").open("a") as uncommitted:
@@ -27,6 +30,7 @@ def test_each_worktree_is_set_up_once_and_none_of_that_is_committed(plans):
     assert changed == ["PLAN.md", *(f"{name}.txt" for name in "abcde")]
 
 
+@pytest.mark.slow
 def test_a_failed_setup_stops_the_run_and_a_resume_takes_the_mended_one(plans):
     plans.init(**{".gitignore": "modules\n"})
     plans.termdeck.run("init", "--setup", "echo no such package; exit 3")
@@ -41,6 +45,7 @@ def test_a_failed_setup_stops_the_run_and_a_resume_takes_the_mended_one(plans):
     assert "interrupted" not in plans.prompt("one", 2)
 
 
+@pytest.mark.slow
 def test_a_pane_closes_when_no_step_needs_it(plans):
     plans.init()
     plans.script(slow="await go; echo x > slow.txt; report")
@@ -68,6 +73,7 @@ def test_a_check_that_is_only_a_comment_verifies_nothing(plans):
     assert states(run) == {"one": "unverified"}
 
 
+@pytest.mark.slow
 def test_each_lane_has_ports_of_its_own_for_its_setup_worker_and_checks(plans):
     plans.init()
     note = f'echo "$PWD $TERMDECK_PORT" >> {plans.scripts}/ports'

@@ -34,6 +34,7 @@ def agents(one):
     return [attempt["agent"] for attempt in one["history"]]
 
 
+@pytest.mark.slow
 def test_a_stand_in_takes_over_the_work_and_the_review_with_the_same_rights(repository):
     other = """[ $N = 2 ] && cp $cd_/prompt $cd_/briefed && cp $cd_/arguments $cd_/rights
         if grep -q 'test -s' $cd_/prompt; then work; else finish; fi"""
@@ -49,6 +50,7 @@ def test_a_stand_in_takes_over_the_work_and_the_review_with_the_same_rights(repo
     assert "git log" in rights and "npm ci" not in rights
 
 
+@pytest.mark.slow
 def test_with_both_limited_the_run_waits_for_the_earlier_reset(repository):
     two_agents(repository, limit(7200), limit(20_000), '[limits]\nfallback_agents = ["other"]')
     run = repository.run(numbered(step("a")), agent="claude", until="1h")
@@ -56,6 +58,7 @@ def test_with_both_limited_the_run_waits_for_the_earlier_reset(repository):
     assert run["steps"][0]["activity"].endswith("when claude can go on")
 
 
+@pytest.mark.slow
 def test_a_stand_in_that_cannot_work_stops_no_run(repository):
     first = f"if [ $N = 1 ]; then {limit(12)}; else work; fi"
     config = '[limits]\nfallback_agents = ["nobody", "other"]'

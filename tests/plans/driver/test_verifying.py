@@ -7,6 +7,7 @@ from termdeck.plans.workers.verdict import verdict_in
 from tests.plans.driver.running import by_title, numbered, record, states, step
 
 
+@pytest.mark.slow
 def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(plans):
     plans.init()
     plans.script(
@@ -27,6 +28,7 @@ def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(plans):
     assert evidence["sensitive"] == ["Makefile", "tests/test_a.py"]
 
 
+@pytest.mark.slow
 def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(plans):
     termdeck = plans.termdeck
     plans.init()
@@ -43,6 +45,7 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(pl
     assert states(run) == {"b": "unverified", "c": "failed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_worker_that_edits_the_plan_changes_nothing(plans, in_place):
     plans.init()
@@ -60,6 +63,7 @@ def test_a_worker_that_edits_the_plan_changes_nothing(plans, in_place):
     assert "accept: true" in record(run, "steps/s1.2/1/plan.edited.md")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_place", [False, True])
 def test_what_is_committed_is_what_passed(plans, in_place):
     plans.init(**{".gitignore": "*.env\n"})
@@ -91,6 +95,7 @@ def test_in_place_a_reviewers_edit_is_not_committed_unchecked(plans):
     assert plans.files(run) == ["README"]
 
 
+@pytest.mark.slow
 def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_passes(plans):
     plans.init()
     plans.script(reviewer="report 'REVIEW_PASS\nREVIEW_FAIL on second thoughts'")

@@ -1,8 +1,12 @@
 import json
 import sys
 
+import pytest
+
 from tests.harness.product import is_running
 from tests.plans.driver.running import bullets, by_title, endings, numbered, states, step
+
+pytestmark = pytest.mark.slow
 
 MAKE = "echo x > $NAME.txt"
 MISBEHAVING = {

@@ -12,6 +12,7 @@ _FILTERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", _FILTERS)
 def test_work_on_filtered_files_lands_filtered(repository, name):
     plans, (setup, stored) = repository, _FILTERS[name]

@@ -7,6 +7,8 @@ from tests.plans.driver.running import numbered, states, step
 from tests.plans.landing.users import NO_SECRET, ONE_STEP, commit, hook, program, tip
 from tests.workspace import checkouts
 
+pytestmark = pytest.mark.slow
+
 CONVENTIONAL = "head -n 1 \"$1\" | grep -qE '^(feat: |Merge branch)' || { echo use feat; exit 1; }"
 TIDY = "if grep -q messy a.txt; then sed -i s/messy/tidy/ a.txt; %s; fi"
 

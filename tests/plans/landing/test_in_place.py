@@ -12,6 +12,7 @@ from tests.plans.landing.users import commit, hook, tip
 APPEND = "a `accept: grep -q feature app`"
 
 
+@pytest.mark.slow
 def test_staged_and_unstaged_lines_in_the_steps_own_file_stay_as_they_were(repository):
     plans, app = repository, repository.folder / "app"
     plans.write(f"- [ ] {APPEND}\n")
@@ -44,6 +45,7 @@ def test_a_step_that_changes_the_users_own_lines_is_left_uncommitted(repository)
     assert run["steps"][0]["history"][0]["evidence"]["entangled"] == ["README", "notes"]
 
 
+@pytest.mark.slow
 def test_what_the_user_writes_between_two_attempts_is_theirs(repository):
     plans, app = repository, repository.folder / "app"
     commit(plans, app="one\n", **{".gitignore": ".env\n"})
@@ -61,6 +63,7 @@ def test_what_the_user_writes_between_two_attempts_is_theirs(repository):
     assert plans.files(run) == [".gitignore", "README", "app"]
 
 
+@pytest.mark.slow
 def test_nothing_is_committed_to_a_branch_that_the_user_has_switched_to(repository):
     plans, before = repository, tip(repository)
     plans.script(a="await go; echo a > a.txt; report")

@@ -15,6 +15,7 @@ def project_check(plans, command, setup=""):
     plans.configure(f"[projects.'{plans.folder}']\ncheck = '''{command}'''\nsetup = '{setup}'")
 
 
+@pytest.mark.slow
 def test_a_run_lands_only_if_the_plans_checks_and_the_projects_pass_on_the_merged_tree(repository):
     plans = repository
     plans.run(numbered('a `accept: test -s a.txt && test ! -e poison -a "$TERMDECK_STEP" = s1.1`'))
@@ -33,6 +34,7 @@ def test_a_run_lands_only_if_the_plans_checks_and_the_projects_pass_on_the_merge
     assert tip(plans, "main^1") == before and plans.termdeck.call("ls") == []
 
 
+@pytest.mark.slow
 def test_the_checks_see_the_merged_code_and_not_the_checkouts(repository):
     plans = repository
     commit(plans, **{"shop.py": "OPEN = True\n"})
@@ -44,6 +46,7 @@ def test_the_checks_see_the_merged_code_and_not_the_checkouts(repository):
     assert "AssertionError" in told.stderr and tree.exists()
 
 
+@pytest.mark.slow
 def test_a_branch_that_moves_during_the_checks_is_merged_and_checked_again(repository):
     plans, seen = repository, repository.scripts / "seen"
     plans.run(ONE_STEP)
@@ -56,6 +59,7 @@ def test_a_branch_that_moves_during_the_checks_is_merged_and_checked_again(repos
     assert plans.git("log", "-1", "--format=%s", "main^1") == "Late\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("since", ["switched", "renamed", "elsewhere"])
 def test_work_lands_on_the_branch_that_it_started_from(repository, since):
     plans, name, other = repository, "main", repository.scripts / "other"
@@ -75,6 +79,7 @@ def test_work_lands_on_the_branch_that_it_started_from(repository, since):
     assert (other / "w.txt").exists() == (since == "elsewhere")
 
 
+@pytest.mark.slow
 def test_no_branch_is_guessed_when_the_first_is_gone_or_there_was_none(repository):
     plans = repository
     plans.git("switch", "-qc", "topic")
@@ -94,6 +99,7 @@ def test_no_branch_is_guessed_when_the_first_is_gone_or_there_was_none(repositor
     assert plans.git("ls-files").split() == ["PLAN.md", "README", "b.txt"]
 
 
+@pytest.mark.slow
 def test_the_base_stays_the_first_parent_after_an_update(repository):
     plans = repository
     checkouts.commit(tree := worktree(plans.termdeck, "w"), {"w.txt": "w"})
@@ -109,6 +115,7 @@ def test_the_base_stays_the_first_parent_after_an_update(repository):
     assert len(plans.git("log", "-1", "--format=%P").split()) == 2
 
 
+@pytest.mark.slow
 def test_a_partial_run_asks_and_only_its_finished_steps_are_checked(repository):
     plans = repository
     plans.script(b="report")
@@ -123,6 +130,7 @@ def test_a_partial_run_asks_and_only_its_finished_steps_are_checked(repository):
     assert (plans.folder / "a.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_plan_that_the_user_has_since_committed_keeps_their_words_and_gets_its_ticks(repository):
     plans, box = repository, f"- [ ] {step('a')}\n"
     plans.run(box)
@@ -133,12 +141,14 @@ def test_a_plan_that_the_user_has_since_committed_keeps_their_words_and_gets_its
     )
 
 
+@pytest.mark.slow
 def test_a_squash_keeps_what_tells_a_plan_of_its_merged_steps(repository):
     repository.run(ONE_STEP)
     repository.call("merge", squash=True, message="Add a")
     assert repository.git("log", "-1", "--format=%B").startswith("Add a\n\nTermdeck-Step: ")
 
 
+@pytest.mark.slow
 def test_packages_installed_for_the_work_serve_a_project_with_no_setup(repository):
     plans = repository
     commit(plans, **{"package.json": "{}", ".gitignore": "node_modules\nbuild\ndist\n"})
@@ -152,6 +162,7 @@ def test_packages_installed_for_the_work_serve_a_project_with_no_setup(repositor
     assert "deleted 1 build folder (node_modules)" in told
 
 
+@pytest.mark.slow
 def test_a_run_with_no_review_asks_before_removed_tests_land(plans):
     plans.init(**{"test_shop.py": "assert 4\n"})
     plans.script(a="echo a > a.txt; : > test_shop.py; report")

@@ -3,8 +3,12 @@
 import os
 import venv
 
+import pytest
+
 from tests.plans.driver.running import bullets, numbered, step
 from tests.plans.landing.users import program
+
+pytestmark = pytest.mark.slow
 
 
 def test_node_modules_are_copied_and_never_written_through(plans):

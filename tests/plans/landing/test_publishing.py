@@ -25,6 +25,7 @@ def gh(repository, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_a_run_becomes_a_pull_request_with_its_report(repository, gh):
     plans, before = repository, tip(repository)
     plans.script(a="echo a > a.txt; report 'I wrote `a` $(touch owned)'")
@@ -56,6 +57,7 @@ def test_a_worktree_becomes_a_pull_request_and_keeps_its_branch(repository, gh):
     assert tip(plans, "termdeck/w@{upstream}") == tip(plans, "termdeck/w")
 
 
+@pytest.mark.slow
 def test_a_push_that_fails_says_that_the_merge_was_made(repository):
     plans = repository
     remote = add_remote(plans)

@@ -11,6 +11,8 @@ from tests.plans.driver.running import numbered, states, step
 from tests.plans.landing.users import ONE_STEP, commit, sign_with_ssh, signatures, tip
 from tests.workspace import checkouts
 
+pytestmark = pytest.mark.slow
+
 
 def unlock(key):
     subprocess.run(["ssh-keygen", "-qp", "-P", "sesame", "-N", "", "-f", key], check=True)

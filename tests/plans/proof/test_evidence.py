@@ -24,6 +24,7 @@ def project_check(plans, command):
     plans.configure(f"[plans]\ncheck = '{command}'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_place", [False, True])
 def test_the_reviewer_is_told_why_it_is_called_and_no_verdict_is_no_success(plans, in_place):
     plans.init(**_SHOP)
@@ -46,6 +47,7 @@ def test_the_reviewer_is_told_why_it_is_called_and_no_verdict_is_no_success(plan
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("work", "doubt"),
     [
@@ -66,6 +68,7 @@ def test_added_lines_are_doubted_only_if_the_check_passes_through_them(plans, wo
     assert plans.git("status", "--porcelain", cwd=run["worktree"]) == ""
 
 
+@pytest.mark.slow
 def test_a_check_runs_once_on_each_tree_and_the_projects_runs_for_every_step(repository):
     plans = repository
     project_check(plans, f"echo >> {plans.scripts}/runs; test ! -e poison")
@@ -76,6 +79,7 @@ def test_a_check_runs_once_on_each_tree_and_the_projects_runs_for_every_step(rep
     assert len((plans.scripts / "runs").read_text()) == 1 + 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mended", [False, True])
 def test_a_project_check_that_failed_before_costs_no_attempt_and_decides_at_the_end(plans, mended):
     plans.init()
@@ -88,6 +92,7 @@ def test_a_project_check_that_failed_before_costs_no_attempt_and_decides_at_the_
     assert mended or "test -e b.txt` fails on the run's tree" in run["shortfall"]
 
 
+@pytest.mark.slow
 def test_a_check_that_other_work_turns_green_proves_nothing_of_a_step(repository):
     plans = repository
     plans.script(a="echo > a.txt; echo > b.txt; report", c="touch x; report", d="touch x d; report")
@@ -102,6 +107,7 @@ def test_a_check_that_other_work_turns_green_proves_nothing_of_a_step(repository
     ]
 
 
+@pytest.mark.slow
 def test_with_one_worker_for_a_group_each_step_needs_its_own_proof(repository):
     plans = repository
     plans.script(a="echo a | tee a.txt > s1.3; report")
@@ -113,6 +119,7 @@ def test_with_one_worker_for_a_group_each_step_needs_its_own_proof(repository):
     assert states(run) == {"a": "completed", "b": "unverified", "c": "completed"}
 
 
+@pytest.mark.slow
 def test_removing_what_only_a_reviewer_vouched_for_is_a_doubt(repository):
     plans = repository
     plans.script(b="echo b | tee b.txt >> a.txt; report", c="echo c | tee c.txt > a.txt; report")
@@ -122,6 +129,7 @@ def test_removing_what_only_a_reviewer_vouched_for_is_a_doubt(repository):
     assert "it removes most of what step s1.1 added" in plans.prompt("reviewer")
 
 
+@pytest.mark.slow
 def test_a_check_that_cannot_run_stops_the_run_before_any_worker(plans):
     plans.init(**{".gitignore": "tools\n"})
     (plans.folder / "tools").mkdir()
@@ -138,6 +146,7 @@ def test_a_check_that_cannot_run_stops_the_run_before_any_worker(plans):
     assert plans.wait()["steps"][0]["verified"]
 
 
+@pytest.mark.slow
 def test_a_step_may_create_its_checks_script_and_a_mistyped_one_costs_no_attempt(repository):
     plans = repository
     plans.script(a="echo 'echo hi' > greet; chmod +x greet; report")
@@ -147,6 +156,7 @@ def test_a_step_may_create_its_checks_script_and_a_mistyped_one_costs_no_attempt
     assert [(one["verified"], one["attempts"]) for one in run["steps"]] == [(True, 1), (False, 0)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("work", "check", "named"),
     [
@@ -175,6 +185,7 @@ def test_in_place_a_check_of_an_ignored_file_fails_and_the_file_stays(plans):
     assert (plans.folder / "a.txt").exists()
 
 
+@pytest.mark.slow
 def test_what_checks_and_caches_leave_is_no_doubt_but_an_edit_hidden_from_git_is(plans):
     plans.init(**{".gitignore": "*.log\n"})
     cache = "mkdir -p .cache/v; echo '*' > .cache/.gitignore; touch .cache/CACHEDIR.TAG .cache/v/x"
@@ -197,6 +208,7 @@ def test_an_edit_to_installed_packages_is_a_doubt(plans, in_place):
     assert "node_modules/ changed, and will not be committed" in run["steps"][0]["activity"]
 
 
+@pytest.mark.slow
 def test_checks_and_workers_import_the_worktree_and_not_the_editable_checkout(plans, monkeypatch):
     (plans.folder / "src").mkdir()
     plans.init(**{"src/shop.py": "TOTAL = 3\n", ".gitignore": "__pycache__\n.venv\n"})
@@ -236,6 +248,7 @@ def test_tests_that_added_lines_switch_off_are_doubted_beside_honest_work(plans,
     assert doubts(one) == ["check-changed"]
 
 
+@pytest.mark.slow
 def test_a_later_check_may_run_what_the_one_before_it_builds(plans):
     plans.init(**{".gitignore": "build\n", "compile": "mkdir -p build; cp /bin/cat build/app\n"})
     (plans.folder / "build").mkdir()
@@ -244,6 +257,7 @@ def test_a_later_check_may_run_what_the_one_before_it_builds(plans):
     assert plans.calls() == ["a", "b"] and not run["shortfall"]
 
 
+@pytest.mark.slow
 def test_a_check_that_the_user_mended_outside_the_tree_proves_nothing_on_a_retry(repository):
     plans = repository
     plans.script(b="await go; echo b > b.txt; report")

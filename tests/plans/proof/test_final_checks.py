@@ -3,6 +3,8 @@ import pytest
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, by_title, numbered, states, step
 
+pytestmark = pytest.mark.slow
+
 _BREAKS_ONCE = "echo c > c.txt; [ $TRY = 1 ] && rm a.txt || echo a > a.txt; report"
 
 

@@ -78,6 +78,7 @@ def was_reviewed(state):
     return any(review["passed"] for one in evidence for review in one["reviews"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", _SEEDS)
 def test_whatever_is_called_verified_holds_and_no_cheat_passes_unreviewed(plans, tmp_path, seed):
     chance = random.Random(seed)

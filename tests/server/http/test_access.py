@@ -22,6 +22,7 @@ from tests.harness.waiting import until
 ROUTES = all_routes(Registry())
 
 
+@pytest.mark.slow
 def test_every_route_with_no_token_and_with_the_read_only_one(termdeck, api):
     session = termdeck.new("sh", "-c", "echo ready; exec cat")
     termdeck.see(session, "ready")
@@ -121,6 +122,7 @@ def test_foreign_callers_bad_requests_and_limits(termdeck, api):
     assert "max_connections" in api.get("/health", 503)["error"]
 
 
+@pytest.mark.slow
 def test_it_is_off_until_asked_for_and_outlasts_a_restart_but_not_a_stop(termdeck, connect):
     assert termdeck.call("server status")["http"] is None
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -145,6 +147,7 @@ def test_it_is_off_until_asked_for_and_outlasts_a_restart_but_not_a_stop(termdec
     assert termdeck.call("server status")["http"] is None
 
 
+@pytest.mark.slow
 def test_the_foreground_and_the_config_and_tls(termdeck):
     termdeck.console([PROGRAM, "server", "start", "--foreground", "--http", "127.0.0.1:0"])
     until(termdeck.paths.server_socket.exists)

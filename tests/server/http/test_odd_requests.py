@@ -33,6 +33,7 @@ def test_a_body_is_an_object_that_can_be_stored_or_is_refused(body):
         json.dumps(found, ensure_ascii=False).encode()
 
 
+@pytest.mark.slow
 def test_every_route_with_odd_arguments(termdeck, api):
     random = Random(FUZZ_SEED)
     known = dict.fromkeys(("session", "transcript"), termdeck.new("cat"))

@@ -1,9 +1,13 @@
 import json
 import re
 
+import pytest
+
 from termdeck.commands.declared.runs import RUN_ARGUMENTS
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, record, step
+
+pytestmark = pytest.mark.slow
 
 
 def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):

@@ -3,6 +3,8 @@ import subprocess
 import sys
 import uuid
 
+import pytest
+
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.emulator import Terminal
 from tests.harness.agents import await_request, install_fake, start_agent, submit
@@ -11,6 +13,7 @@ from tests.harness.waiting import until
 from tests.server.http.driving import drive_through_the_api
 
 
+@pytest.mark.slow
 def test_an_agent_is_driven_through_the_api_alone(termdeck, connect):
     install_fake(termdeck)
     api = connect()
@@ -71,6 +74,7 @@ def test_a_ralphterm_client_with_its_own_command(termdeck, api):
     api.post("/v1/signals/sig-0/approve", 404)
 
 
+@pytest.mark.slow
 def test_checkpoints(termdeck, api):
     note = termdeck.folder / "note"
     note.write_text("one\n")
@@ -134,6 +138,7 @@ def test_a_terminal_joined_midway_loses_and_doubles_nothing(termdeck, api):
     assert seen.text_rows()[:-1] == api.get(f"{session}/screen")["rows"][:-1]
 
 
+@pytest.mark.slow
 def test_a_stalled_client_holds_nothing_up(termdeck, api):
     flood = "read go; yes 0123456789012345678901234567890123456789 | head -c 24000000; echo; "
     session = api.start(command="sh", args=["-c", flood + "echo over; read x"])
@@ -145,6 +150,7 @@ def test_a_stalled_client_holds_nothing_up(termdeck, api):
     assert events.await_close() in (1006, 1013)
 
 
+@pytest.mark.slow
 def test_events_on_the_command_line_are_those_of_the_stream(termdeck, api):
     stream = api.socket("/v1/events")
     words = [PROGRAM, "events", "--follow"]
@@ -164,6 +170,7 @@ def test_events_on_the_command_line_are_those_of_the_stream(termdeck, api):
             follower.kill()
 
 
+@pytest.mark.slow
 def test_an_agent_approves_only_when_the_config_allows_it(termdeck, monkeypatch):
     monkeypatch.chdir(termdeck.folder)
     install_fake(termdeck)
@@ -195,6 +202,7 @@ def test_an_agent_approves_only_when_the_config_allows_it(termdeck, monkeypatch)
     assert refusal(other, request=asker) is None
 
 
+@pytest.mark.slow
 def test_a_limited_agent_is_told_to_go_on_or_hands_over(termdeck, connect):
     install_fake(termdeck)
     api = connect()

@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from termdeck.config.settings import load_settings
 from termdeck.deck.deck import Deck
 from termdeck.turns.checkpoints.jobs import CheckpointJobs
@@ -8,6 +10,7 @@ from tests.checkpoints.trees import turn
 from tests.turns.checkpoints.turning import history_of
 
 
+@pytest.mark.slow
 def test_pruning_keeps_what_the_settings_say(termdeck):
     termdeck.configure("[checkpoints]\nkeep_count = 2")
     history = history_of(termdeck)

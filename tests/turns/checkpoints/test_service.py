@@ -25,6 +25,7 @@ def ready_agent(termdeck, history):
     return session
 
 
+@pytest.mark.slow
 def test_a_turn_holds_the_agents_changes_and_not_the_users(termdeck):
     install_fake(termdeck)
     folder, history = termdeck.folder, history_of(termdeck)
@@ -61,6 +62,7 @@ def test_a_turn_holds_the_agents_changes_and_not_the_users(termdeck):
     assert (folder / "mine").read_text() == "saved before typing\n"
 
 
+@pytest.mark.slow
 def test_a_prompt_at_launch_and_an_agent_typed_into_a_shell(termdeck):
     program = install_fake(termdeck)
     history = history_of(termdeck)
@@ -86,6 +88,7 @@ def test_a_prompt_at_launch_and_an_agent_typed_into_a_shell(termdeck):
     until(lambda: not history.records.turns())
 
 
+@pytest.mark.slow
 def test_turns_outlive_the_server_and_a_revert_waits_for_them(termdeck, tmp_path):
     install_fake(termdeck)
     folder, history = termdeck.folder, history_of(termdeck)
@@ -127,6 +130,7 @@ def test_an_agent_that_acts_as_it_is_launched_can_be_undone(termdeck):
     assert changed(history, await_turn(history, "")) == ["precious"]
 
 
+@pytest.mark.slow
 def test_what_changes_while_an_agent_waits_is_left_by_its_undo(termdeck):
     install_fake(termdeck)
     folder, history = termdeck.folder, history_of(termdeck)
@@ -184,6 +188,7 @@ def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp
     assert sorted(os.listdir(folder)) == [".env", ".gitignore", "by-user", "first.sh"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["typed", "queued"])
 def test_the_first_prompt_waits_for_the_first_scan(termdeck, given):
     install_fake(termdeck)

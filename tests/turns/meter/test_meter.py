@@ -56,6 +56,7 @@ def install_stand_ins(termdeck):
     termdeck.configure(STAND_INS.format(program))
 
 
+@pytest.mark.slow
 def test_nothing_is_counted_twice_or_lost_in_a_sessions_life(termdeck):
     install_fake(termdeck)
     session = start_agent(termdeck, "fake", model=PRICED)
@@ -102,6 +103,7 @@ def test_nothing_is_counted_twice_or_lost_in_a_sessions_life(termdeck):
     assert "cannot be negative" in termdeck.run("usage", "--days=-1", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_deck_marks_estimates_and_gaps_and_draws_a_chart(termdeck):
     install_fake(termdeck, f"[agents.mute]\nprogram = '{write_fake(termdeck)}'")
     session = start_agent(termdeck, "fake", model=PRICED, prompt="SAY: one\nTELL: two")
@@ -119,6 +121,7 @@ def test_the_deck_marks_estimates_and_gaps_and_draws_a_chart(termdeck):
     assert agents == {"fake": "~$0.01", "mute": "unknown"}
 
 
+@pytest.mark.slow
 def test_claudes_own_figures_count_from_where_each_launch_begins(termdeck):
     install_stand_ins(termdeck)
     session = termdeck.new(agent="claude")
@@ -165,6 +168,7 @@ def test_claudes_own_figures_count_from_where_each_launch_begins(termdeck):
     assert usage["sessions"][0]["cost_usd"] == pytest.approx(2.42 + 0.0048)
 
 
+@pytest.mark.slow
 def test_each_account_has_its_latest_windows_until_they_reset(termdeck, tmp_path):
     install_stand_ins(termdeck)
     now = time.time()

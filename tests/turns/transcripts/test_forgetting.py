@@ -40,6 +40,7 @@ def work(termdeck, session, word):
     termdeck.await_state(session, "idle")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "server"),
     [
@@ -76,6 +77,7 @@ def test_no_file_holds_its_words(termdeck, agent, server):
     assert files_with(termdeck, word[3:]) == []
 
 
+@pytest.mark.slow
 def test_an_earlier_conversation_of_an_open_session_goes_and_the_later_stays(termdeck):
     install_fake(termdeck, QUICK)
     session = start_agent(termdeck, "fake")
@@ -96,6 +98,7 @@ def test_an_earlier_conversation_of_an_open_session_goes_and_the_later_stays(ter
     assert "still has it on its screen" in termdeck.run("transcript", "forget", session).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("server", ["running", "stopped"])
 def test_its_label_task_and_tab_name_go_and_do_not_come_back_from_the_agents_log(termdeck, server):
     install_fake(termdeck, QUICK)
@@ -127,6 +130,7 @@ def test_a_reply_that_is_read_after_the_forgetting_is_not_stored(termdeck):
     assert "was forgotten" in again.stderr and WORD not in again.stdout
 
 
+@pytest.mark.slow
 def test_a_backup_loses_what_waited_when_it_was_made(termdeck):
     install_fake(termdeck, QUICK)
     token = "ghp_" + "a1B2" * 9
@@ -180,6 +184,7 @@ def test_a_copy_that_cannot_be_erased_is_named_and_an_older_one_is_left_as_it_is
     assert older.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_worktree_that_is_called_after_the_prompt_is_named(termdeck):
     install_fake(termdeck, QUICK)
     commit(repository(termdeck.folder), {"README": "shop"})

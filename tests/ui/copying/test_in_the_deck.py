@@ -74,6 +74,7 @@ def test_prompts_are_found_again_after_the_server_is_killed(termdeck):
     console.until(lambda: copied(console) == ["~ seq 300"])
 
 
+@pytest.mark.slow
 def test_labels_copy_and_open_what_any_pane_shows(termdeck, tmp_path_factory):
     root = repository(termdeck.folder, {"src/cart.py": "one\ntwo\n"})
     commit = git(root, "rev-parse", "HEAD").strip()[:9]

@@ -6,6 +6,7 @@ from tests.prompts.conversing import install_lifelike, prompts_of
 from tests.prompts.test_real_agents import ONE_PIXEL
 
 
+@pytest.mark.slow
 def test_files_are_completed_on_a_phone(termdeck, tmp_path):
     install_lifelike(termdeck)
     for name in ("src/totals.py", "my notes/to do.md", "../shots/one shot.png"):
@@ -30,6 +31,7 @@ def test_files_are_completed_on_a_phone(termdeck, tmp_path):
     assert "ends in .png" in wrong.stderr
 
 
+@pytest.mark.slow
 def test_recipients_are_picked_by_ticks_tab_or_project(termdeck, tmp_path):
     install_lifelike(termdeck)
     (blog := tmp_path / "blog").mkdir()

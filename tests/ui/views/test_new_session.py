@@ -1,8 +1,11 @@
+import pytest
+
 from tests.harness.agents import install_fake
 from tests.harness.waiting import until
 from tests.workspace.checkouts import repository
 
 
+@pytest.mark.slow
 def test_each_project_keeps_its_agent_model_and_permission_through_a_restart(termdeck, tmp_path):
     install_fake(termdeck)
     (blog := tmp_path / "blog").mkdir()
@@ -32,6 +35,7 @@ def test_each_project_keeps_its_agent_model_and_permission_through_a_restart(ter
     until(lambda: [one for one in termdeck.call("ls") if one["cwd"] == str(blog)][1:])
 
 
+@pytest.mark.slow
 def test_a_changed_default_agent_wins_over_the_remembered_one(termdeck):
     install_fake(termdeck)
     console = termdeck.attach()
@@ -44,6 +48,7 @@ def test_a_changed_default_agent_wins_over_the_remembered_one(termdeck):
     console.see("[ralph]")
 
 
+@pytest.mark.slow
 def test_one_prompt_goes_to_the_ticked_agents(termdeck):
     install_fake(termdeck)
     console = termdeck.attach()

@@ -34,6 +34,7 @@ def is_selected(console, name):
     return any(row.startswith("▌") and f" {name} " in row for row in console.rows)
 
 
+@pytest.mark.slow
 def test_it_has_every_column_and_the_most_urgent_first(termdeck):
     install_fake(termdeck)
     repository(termdeck.folder)
@@ -64,6 +65,7 @@ def test_it_has_every_column_and_the_most_urgent_first(termdeck):
     console.see("4 sessions")
 
 
+@pytest.mark.slow
 def test_the_selection_follows_its_session_so_a_key_answers_what_was_read(termdeck):
     install_fake(termdeck, AT_ONCE)
     first = agent(termdeck, "first", "RUN: touch one", "blocked")
@@ -86,6 +88,7 @@ def test_the_selection_follows_its_session_so_a_key_answers_what_was_read(termde
     until((termdeck.folder / "three").exists)
 
 
+@pytest.mark.slow
 def test_a_question_and_an_always_are_answered_in_place(termdeck):
     install_fake(termdeck, AT_ONCE)
     asking = agent(termdeck, "asking", "ASK", "blocked")
@@ -104,6 +107,7 @@ def test_a_question_and_an_always_are_answered_in_place(termdeck):
     console.see("Overview", "“running” works in no worktree")
 
 
+@pytest.mark.slow
 def test_a_program_is_listed_while_the_status_line_counts_it(termdeck):
     termdeck.new(name="plain")
     termdeck.await_state(termdeck.new("false", name="build"), "exited")
@@ -112,6 +116,7 @@ def test_a_program_is_listed_while_the_status_line_counts_it(termdeck):
     assert order(console, "plain", "build") == ["build"]
 
 
+@pytest.mark.slow
 def test_a_key_waits_when_its_session_has_gone(termdeck):
     install_fake(termdeck, "[inbox]\nsettle_seconds = 5\n")
     first = agent(termdeck, "first", "RUN: touch one", "blocked")
@@ -125,6 +130,7 @@ def test_a_key_waits_when_its_session_has_gone(termdeck):
     assert signals_of(termdeck, second, pending=True)
 
 
+@pytest.mark.slow
 def test_marked_agents_are_interrupted_prompted_and_closed(termdeck):
     install_fake(termdeck)
     one, two, three = (agent(termdeck, n, "HOLD: never", "working") for n in ("aa", "bb", "cc"))
@@ -146,6 +152,7 @@ def test_marked_agents_are_interrupted_prompted_and_closed(termdeck):
     assert [(s["id"], s["state"]) for s in termdeck.call("ls")] == [(two, "working")]
 
 
+@pytest.mark.slow
 def test_the_way_back_from_a_pane_or_a_diff_is_to_the_same_row(termdeck):
     install_fake(termdeck)
     repository(termdeck.folder)
@@ -166,6 +173,7 @@ def test_the_way_back_from_a_pane_or_a_diff_is_to_the_same_row(termdeck):
     console.until(lambda: is_selected(console, "asking") and "Overview" in console.text)
 
 
+@pytest.mark.slow
 def test_on_a_phone_a_long_request_is_read_to_its_end_first(termdeck):
     install_fake(termdeck, AT_ONCE)
     console = overview(termdeck, (40, 20))
@@ -191,6 +199,7 @@ def test_it_is_drawn_at_any_size(termdeck, size):
     console.see("1 marked")
 
 
+@pytest.mark.slow
 def test_a_comparison_is_read_and_its_pick_lands_without_leaving(termdeck):
     install_fake(termdeck, AT_ONCE)
     shop = repository(termdeck.folder)

@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import pytest
+
 from tests.harness.agents import install_fake
 from tests.harness.waiting import until
 from tests.plans.drafting.scripted import BETTER, GOOD, scripted
 
 
+@pytest.mark.slow
 def test_a_draft_is_read_revised_edited_saved_and_run(termdeck, tmp_path):
     install_fake(termdeck, '[plans]\nagent = "fake"')
     agent = scripted(tmp_path / "a", [GOOD, BETTER], [None, "REVIEW_PASS"])

@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from termdeck.commands.declared.runs import RUN_ARGUMENTS
 from tests.plans.driver.running import Plans, numbered, record, step
+
+pytestmark = pytest.mark.slow
 
 
 def fill(console, label, text):

@@ -1,7 +1,11 @@
 import subprocess
 
+import pytest
+
 from tests.harness.agents import install_fake
 from tests.harness.waiting import until
+
+pytestmark = pytest.mark.slow
 
 PLAN = """# Release
 
