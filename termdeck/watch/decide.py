@@ -38,13 +38,15 @@ def decide(facts: WatchEvidence) -> Conclusion:
 
 def _decide_state(facts: WatchEvidence) -> Conclusion:
     result = Conclusion(facts.seen, facts.doubts)
-    if facts.state is not State.UNKNOWN:
+    # A dialog outside a turn, such as one about trust, may be a part of the start.
+    if facts.state is not State.UNKNOWN and (facts.in_turn or facts.state is not State.BLOCKED):
         result = result.noting(just_started=facts.state is State.STARTING)
     if not facts.profile.program:
         return replace(result, verdict=_of_plain_program(facts))
     if facts.waits_on_offer:
         return replace(result, verdict=replace(facts.seen, state=State.BLOCKED))
-    for rule in (_skip_old_dialog, _look_closer, _await_start, _await_conversation, _doubt):
+    starting = (_await_start, _await_conversation, _await_first_turn)
+    for rule in (_skip_old_dialog, _look_closer, *starting, _doubt):
         result = rule(facts, result)
         if result.too_early:
             return result
@@ -163,8 +165,7 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if result.verdict.state is not State.IDLE or not result.doubts.just_started:
         return result
     resumes = profile.resume and profile.resume[0] in facts.arguments
-    options = {word.partition("=")[0] for word in facts.arguments}
-    has_history = resumes or (profile.prompt and profile.prompt[0].partition("=")[0] in options)
+    has_history = resumes or _has_first_prompt(facts)
     if shown := profile.conversation_shown if has_history else profile.start_shown:
         loading = not shown.search(own_text(facts.text))
     elif resumes and title and "name" in title.groupindex:
@@ -181,6 +182,25 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     is_sure = has_history and (blank or (shown and resumes)) and not is_low
     patience = timing.CONVERSATION_LOAD if is_sure else timing.CONVERSATION_NAME
     return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
+
+
+def _has_first_prompt(facts: WatchEvidence) -> bool:
+    wanted = {word.partition("=")[0] for word in facts.profile.prompt} - {"{prompt}"}
+    return bool(wanted) and wanted <= {word.partition("=")[0] for word in facts.arguments}
+
+
+def _await_first_turn(facts: WatchEvidence, result: Conclusion) -> Conclusion:
+    """An agent may look idle before it takes up the prompt on its command line."""
+    # Of an agent that never reports, a quick turn may be over already.
+    before_turn = facts.report.state == "idle" if facts.report else facts.profile.reports_done
+    is_ready = before_turn and result.verdict.state is State.IDLE
+    if not (is_ready and result.doubts.just_started and _has_first_prompt(facts)):
+        return result.noting(ready_since=None)
+    since = facts.doubts.ready_since or facts.now
+    result = result.noting(ready_since=since)
+    return (
+        result.postponed(timing.SLOW_RECHECK) if facts.now - since < timing.FIRST_TURN else result
+    )
 
 
 def _doubt(facts: WatchEvidence, result: Conclusion) -> Conclusion:

@@ -46,12 +46,13 @@ class Doubts:
     """What one decision hands on to the next."""
 
     just_started: bool = False
-    """The agent has started, and has been in no known state since."""
+    """The agent has started, and has been in no known state since, but for dialogs."""
     has_rested: bool = False
     """It has been at rest since it started."""
     weak_since: float | None = None
     cramped_since: float | None = None
     unnamed_since: float | None = None
+    ready_since: float | None = None
     closer: CloserLook | None = None
     missed: int = 0
     """Looks in a row that did not find the posted dialog, on a screen that may be half drawn."""

@@ -37,6 +37,8 @@ START = 20.0
 """An agent that no rule recognises is `starting` for this long at most, and then `unknown`."""
 START_DRAWN = 2.0
 """It has finished starting earlier if it has drawn something and then been quiet this long."""
+FIRST_TURN = 5.0
+"""How long a first prompt is given to begin its turn. A slash command may begin none."""
 CONVERSATION_NAME = 5.0
 """How long a resumed agent's title is given to name its conversation, which may have no name."""
 CONVERSATION_LOAD = 30.0

@@ -21,6 +21,7 @@ NOW = 1000.0
 PROFILE = r"""
 [agents.toy]
 program = "toy"
+prompt = ["--interactive", "--", "{prompt}"]
 resume = ["--resume", "{conversation}"]
 conversation_title = '^toy (?P<name>.+)'
 reading_columns = 300
@@ -40,6 +41,12 @@ name = "announced"
 kind = "question"
 pattern = '^(?P<count>\d) (?P<text>questions)'
 blocking = false
+
+[agents.reporter]
+program = "toy"
+prompt = ["--", "{prompt}"]
+box.pattern = '^---\n>(?P<draft>.*)\n---$'
+reports_done = true
 """
 BOX, BLANK_BOX, MENU = "---\n> \n---", "---\n> Ask anything\n---", "Pick a model"
 DIALOG, CUT_DIALOG, YES_NO = "Run make?", "Run ma?\nmore lines", "Go on? [y/N] "
@@ -81,6 +88,11 @@ def later(facts, seconds):
 
 
 RESUMED = {"state": State.STARTING, "arguments": ("toy", "--resume", "a")}
+PROMPTED = {
+    "state": State.STARTING,
+    "arguments": ("toy", "--interactive", "--", "hi"),
+    "report": IDLE,
+}
 SHELL = {"agent": "shell", "is_shell": True}
 
 
@@ -118,6 +130,16 @@ SHELL = {"agent": "shell", "is_shell": True}
         (BLANK_BOX, RESUMED, 29, WAIT, WAIT),
         (BLANK_BOX, RESUMED, 31, WAIT, "idle"),
         (BOX, RESUMED | {"state": State.UNKNOWN, "doubts": Doubts(True)}, 6, WAIT, "idle"),
+        # It was given a first prompt, and reports `idle` before that turn begins.
+        (BLANK_BOX, PROMPTED, 4.9, WAIT, WAIT),
+        (BLANK_BOX, PROMPTED, 5.1, WAIT, "idle"),
+        (BOX, PROMPTED | {"state": State.BLOCKED, "doubts": Doubts(True)}, 1, WAIT, WAIT),
+        (BOX, PROMPTED | {"report": None}, 0, "idle", "idle"),
+        (BOX, PROMPTED | {"report": None, "agent": "reporter"}, 1, WAIT, WAIT),
+        (BOX, PROMPTED | {"report": WORKING}, 0, "working", "working"),
+        (BOX, PROMPTED | {"report": ProgramReport("done")}, 0, "idle", "idle"),
+        (BOX, PROMPTED | {"state": State.WORKING}, 0, "idle", "idle"),
+        (BOX, PROMPTED | {"arguments": ("toy", "--interactive")}, 0, "idle", "idle"),
     ],
 )
 def test_the_state_at_once_and_some_seconds_later(evidence, screen, facts, seconds, first, then):
