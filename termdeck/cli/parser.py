@@ -12,6 +12,7 @@ import click
 
 from termdeck import __version__
 from termdeck.cli import overview
+from termdeck.cli.bad_usage import complaint
 from termdeck.cli.invoking import absolute, invoke
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
@@ -234,9 +235,6 @@ def run(words: Sequence[str]) -> int:
         return 2
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "termdeck"
-        cause = error.format_message().rstrip(".")
-        raise UsageError(
-            f"{cause[:1].lower()}{cause[1:]}; {_dashes(error)}see `{where} --help`"
-        ) from error
+        raise UsageError(f"{complaint(error)}{_dashes(error)}see `{where} --help`") from error
     except click.Abort:
         raise KeyboardInterrupt from None

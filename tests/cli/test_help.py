@@ -27,6 +27,8 @@ def test_every_listing_takes_json():
         ("stop", "did you mean `server stop` or `service stop`?"),
         ("plan ls", "did you mean `plan list`?"),
         ("plan rnu", "did you mean `plan run`? `termdeck plan --help`"),
+        ("new --permissions", "; did you mean `--permission`? see `termdeck new --help`"),
+        ("new --tad", "; did you mean `--tab`? see `termdeck new --help`"),
         ("zzz", "`zzz`; `termdeck --help` lists them"),
         ("new vim -u NONE", "put `--` before"),
     ],

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from termdeck import __version__
+from termdeck.cli.bad_usage import complaint
 from termdeck.config.sections.ralph import PROVIDERS
 from termdeck.core.errors import UsageError
 from termdeck.core.permissions import PERMISSIONS
@@ -48,7 +49,7 @@ class _Ralph(click.Command):
 
 def _bad_usage(error: click.UsageError) -> BadUsage:
     where = error.ctx.command_path if error.ctx else "termdeck ralph"
-    return BadUsage(f"{error.format_message().rstrip('.')}; see `{where} --help`")
+    return BadUsage(f"{complaint(error)}see `{where} --help`")
 
 
 def _subcommand(words: list[str]) -> int:
