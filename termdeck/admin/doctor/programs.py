@@ -25,6 +25,14 @@ _MERGING_GIT = (2, 38)
 _VERSION_SECONDS = 20
 
 
+class _TooSlow(TermdeckError):
+    """A program has not told its version in time, which does not show that it is broken."""
+
+
+class _NoVersion(TermdeckError):
+    """A program runs, but fails when it is asked for its version."""
+
+
 def check_python() -> Finding:
     detail = f"{platform.python_version()} at {sys.executable}, SQLite {sqlite3.sqlite_version}"
     try:
@@ -83,8 +91,14 @@ def _check_agent(env: Env, profile: Profile) -> Finding:
         return Finding(name, "note", "not installed", f"to use it: {how}")
     try:
         said = _version(found.program, {**env, "PATH": found.search_path or env.get("PATH", "")})
+    except _TooSlow as error:
+        return Finding(name, "warn", str(error), "if the machine is busy, try again later")
     except TermdeckError as error:
-        return Finding(name, "warn", str(error), f"reinstall it: {how}")
+        if profile.install:
+            return Finding(name, "warn", str(error), f"reinstall it: {how}")
+        if isinstance(error, _NoVersion):
+            return Finding(name, "note", str(error), "if it has no such option, nothing is wrong")
+        return Finding(name, "warn", str(error), f"repair it, or {how}")
     detail = f"{said} at {found.program}"
     if profile.version_run and _numbers(said) > _numbers(profile.version_run):
         run = f"the {profile.version_run} that termdeck was run with"
@@ -107,9 +121,11 @@ def _version(program: str, env: Env) -> str:
         done = subprocess.run(
             [path, "--version"], env=env, input=b"", capture_output=True, timeout=_VERSION_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except subprocess.TimeoutExpired as error:
+        raise _TooSlow(f"`{path} --version` gave no answer in {_VERSION_SECONDS} s") from error
+    except OSError as error:
         raise TermdeckError(f"{path} does not run: {error}") from error
     said = (done.stdout or done.stderr).decode(errors="replace").strip().partition("\n")[0]
     if done.returncode:
-        raise TermdeckError(f"`{path} --version` exits {done.returncode}: {one_line(said)}")
+        raise _NoVersion(f"`{path} --version` exits {done.returncode}: {one_line(said)}")
     return one_line(said, 80)

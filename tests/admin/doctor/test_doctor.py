@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from termdeck.admin.doctor import programs
 from termdeck.admin.doctor.updates import check_updates
+from termdeck.agents.catalogue import Profiles
 from termdeck.agents.folders import built_in_tables
 from tests.deck.offline import run_here
 
@@ -32,6 +34,26 @@ def test_an_agent_newer_than_the_one_run_is_noted(termdeck, only_git, version_ru
         config.write(f"agents.claude.version_run = '{version_run}'")
     [found] = (one for one in run_here(termdeck, "doctor", only_git) if "claude" in one["check"])
     assert (found["status"], "newer than" in found["detail"]) == (status, status == "note")
+
+
+@pytest.mark.parametrize(
+    ("script", "seconds", "status", "cure"),
+    [
+        ("#!/bin/sh\nexit 2", 20, "note", "no such option"),
+        ("#!/bin/sh\nexec sleep 60", 0.05, "warn", "busy"),
+        ("#!/absent/sh", 20, "warn", "repair it"),
+    ],
+)
+def test_the_cure_fits_why_an_agent_tells_no_version(
+    tmp_path, monkeypatch, script, seconds, status, cure
+):
+    monkeypatch.setattr(programs, "_VERSION_SECONDS", seconds)
+    program = tmp_path / "mine"
+    program.write_text(script + "\n")
+    program.chmod(0o755)
+    profile = Profiles({"mine": {"program": str(program)}})["mine"]
+    [found] = programs.check_agents([profile], {"PATH": os.defpath})
+    assert found.status == status and cure in found.cure
 
 
 @pytest.mark.slow
