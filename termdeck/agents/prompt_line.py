@@ -5,7 +5,7 @@ import re
 from termdeck.agents.view import ScreenView, width
 from termdeck.terminal.style import look_of
 
-_MARK = re.compile(r"[ │┃]{0,4}(?:[>❯›→»]{1,3}|[\w.:/~()-]{1,24} ?[>❯›]|In \[\d+\]:)(?= |$)")
+_MARK = re.compile(r"[ │┃]{0,4}(?:[>❯›→»]{1,3}|[\w.:/~()-]{1,24} ?[>❯›»]|In \[\d+\]:)(?= |$)")
 _RULE = re.compile(r"[─━═▄▀]{10,}")
 _BOX_WITHIN_LINES = 12
 _REVERSE = 7

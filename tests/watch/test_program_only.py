@@ -38,6 +38,7 @@ def reason(termdeck, session):
     [
         (">>> ", True),
         ("architect> ", True),
+        ("mine» ", True),
         (f"{RULE}\r\n❯ Ask anything\r\n{RULE}\x1b[2;3H", True),
         (f"{RULE}\r\n\r\n{RULE}\x1b[2;1H", True),
         ("\x1b[?25l│ > \x1b[7mT\x1b[27mype here │\r\nfooter\r\n", True),
