@@ -22,7 +22,7 @@ test: $(VENV)/has-test
 	$(PYTEST) -n 4 --dist worksteal -m 'not (slow or agents or xterm or podman or ssh)' $(ARGS)
 
 test-slow: $(VENV)/has-test
-	$(PYTEST) -n 4 --dist worksteal -m slow $(ARGS)
+	$(PYTEST) -n 4 --dist worksteal -m 'slow and not agents' $(ARGS)
 
 test-agents: $(VENV)/has-test
 	tests/rig/with-agents true
