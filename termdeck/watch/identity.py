@@ -56,6 +56,9 @@ class AgentTracker:
         self._job_title = ""
         self._clue: tuple[object, ...] = ()
         self._checked_at = self._unsure_until = 0.0
+        self._watched_since = time.monotonic()
+        self._told_at = 0.0
+        """When its channel last named the conversation."""
         self._pause = timing.CONVERSATION_RECHECK
         self._gathers = False
         """Its messages are told from others' by its screen, before they scroll away."""
@@ -157,7 +160,7 @@ class AgentTracker:
             exact_identity, profile, process, self._screen.title, current
         )
         if found and (found.conversation or self._may_forget()):
-            self.adopt(found)
+            self._adopt(found)
         elif not found and unsure:
             await self._infer(process, (match.groupdict().get("name") if match else "") or "")
 
@@ -192,7 +195,11 @@ class AgentTracker:
                 self._deck.sessions.saw_agent(self._session, process.env, process.started_at)
         return process
 
-    def adopt(self, found: "Identity") -> None:
+    def take_from_channel(self, named: "Identity") -> None:
+        self._told_at = time.monotonic()
+        self._adopt(named)
+
+    def _adopt(self, found: "Identity") -> None:
         record = self._session.record
         before, self.known = self.known, found
         if self.process and self._stored.identified != self.process.pid:
@@ -215,20 +222,29 @@ class AgentTracker:
         told = told or profile.conversation_file != "none"
         if not profile.log_format or (told and not profile.conversation_by_screen):
             return
+        untouched = session.last_input < self._watched_since
         others = (one for one in self._deck.sessions if one is not session and one.program)
         taken = {one.record.conversation or "" for one in others if one.is_agent}
         first = self._stored.identified != process.pid
         shown, typed = self._screen.view().text, self._input.data.decode(errors="replace")
         infer = partial(inferred_identity, profile, process, name)
-        # A small pane soon scrolls the prompt away. But what was typed may belong to the
-        # conversation just left, so it counts only where the screen alone does not tell.
-        found = await asyncio.to_thread(
-            lambda: infer(shown, taken, False) or infer(shown + typed, taken, first)
-        )
+
+        def best_fit() -> "Identity | None":
+            if first and untouched and (on_command_line := infer("", taken, True)):
+                return on_command_line
+            # A small pane soon scrolls the prompt away. But what was typed may belong to the
+            # conversation just left, so it counts only where the screen alone does not tell.
+            return infer(shown, taken, False) or infer(shown + typed, taken, first)
+
+        found = await asyncio.to_thread(best_fit)
+        # Only a key switches conversations. Without one, a screen that is half drawn must not pass
+        # for another conversation that had the same prompt.
+        if session.last_input < self._told_at:
+            return
         if found is None:
             self._program.look.within(timing.CONVERSATION_RECHECK)
         elif not self.known or self.known.conversation != found.conversation:
-            self.adopt(found)
+            self._adopt(found)
 
     def _may_forget(self) -> bool:
         """A resumed agent may show a blank title first, which must not cost it its conversation."""

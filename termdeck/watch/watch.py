@@ -160,7 +160,7 @@ class Watch:
                     [one for one in offers.waiting() if one.id in news.ids], news.denied
                 )
             elif not isinstance(news, ChannelState):
-                self._agent.adopt(news)
+                self._agent.take_from_channel(news)
             elif news != (before := self._reports.channel):
                 self._reports.note_channel(news)
                 if not news.connected:
