@@ -53,7 +53,12 @@ class Day:
         if " more " in console.rows[-1]:  # Its details are still being read.
             return None
         row = "".join(row.partition("│")[0] for row in console.rows if row.startswith("▌"))
-        shown = (one for one in waiting if f"▲ {one['name']} " in row and one["text"][:40] in row)
+        folder = f"{self.termdeck.folder}/"  # The list names a file from the agent's folder.
+        shown = (
+            one
+            for one in waiting
+            if f"▲ {one['name']} " in row and one["text"].replace(folder, "")[:40] in row
+        )
         return next(shown, None)
 
     def is_decided(self, request):
