@@ -106,7 +106,7 @@ def what_is_stored(termdeck):
     lines += [f"checkpoint show {one}" for one in ("morning", *turns)]
     return {line: termdeck.json(*line.split()) for line in lines} | {
         "diffs": [termdeck.run("checkpoint", "diff", one).stdout for one in turns],
-        "transcripts": [said_in(termdeck, agent) for agent in REAL_AGENTS],
+        "transcripts": [first_turn_of(termdeck, agent) for agent in REAL_AGENTS],
         "step": termdeck.call("plan status")["steps"][0],
     }
 
@@ -114,6 +114,14 @@ def what_is_stored(termdeck):
 def said_in(termdeck, session):
     shown = termdeck.run("transcript", "export", session, "--format", "json").stdout
     return [(one["kind"], one["text"]) for one in json.loads(shown)["entries"]]
+
+
+def first_turn_of(termdeck, agent):
+    """The turn that waits is left out, since the agent may still be writing it to its log."""
+    end = ("assistant", f"{agent} is done")
+    until(lambda: end in said_in(termdeck, agent))
+    said = said_in(termdeck, agent)
+    return said[: said.index(end) + 1]
 
 
 def over_http(termdeck, token, path):
@@ -140,6 +148,9 @@ def request_of(termdeck, agent):
 def answer_the_agents(termdeck, requests):
     assert {agent: request_of(termdeck, agent) for agent in REAL_AGENTS} == requests
     finish_turns(termdeck, "second")
+    for agent in REAL_AGENTS:
+        prompt = ("user", f"RUN: touch {agent}.second SAY: {agent} is done")
+        assert said_in(termdeck, agent).count(prompt) == 1
     until(lambda: ("assistant", "The queue went on") in said_in(termdeck, "claude"))
 
 
