@@ -124,9 +124,14 @@ def test_keys_and_a_paste_wake_it_and_looking_does_not(termdeck):
     console.type(" SAY: whole\r")
     console.see("fake: whole")
     assert "you: one two\n  three SAY: whole" in termdeck.screen(session)
-    termdeck.await_state(session, "idle")
-    console.prefix("Z")
-    console.see("☾ asleep")
+
+    def falls_asleep():
+        """The state follows the screen after a moment, and until it is idle again, Z is refused."""
+        console.prefix("Z")
+        console.until(lambda: "☾ asleep" in console.text or "cannot" in console.text)
+        return "☾ asleep" in console.text
+
+    console.until(falls_asleep)
 
 
 @pytest.mark.slow

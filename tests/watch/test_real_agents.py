@@ -188,7 +188,8 @@ def test_the_conversation_is_followed_among_others_in_its_folder(termdeck, agent
 
     def say(session, words):
         termdeck.await_state(session, "idle")
-        submit(termdeck, session, f"SAY: {words}")
+        # OpenCode may swallow the first Enter after its start, which `prompt` presses again.
+        termdeck.call("prompt", session=session, text=f"SAY: {words}")
         until(lambda: termdeck.session(session)["unseen"], lambda: termdeck.screen(session))
         found = until(lambda: conversation(session))
         until(lambda: last_reply(found) == words, lambda: f"{words} in {found}")
