@@ -53,7 +53,7 @@ def request_text(session: Session | None, signal: Signal) -> str:
     """For a narrow place. A worktree's path is so long that it would hide the file's name."""
     if not session or signal.command or signal.text != "\n".join(signal.paths):
         return signal.text
-    folder = session.record.with_typed_agent().cwd.removeprefix(f"{signal.machine}:")
+    folder = session.path_there(session.record.with_typed_agent().cwd)
     return "\n".join(
         path.removeprefix(f"{folder}/") if path == os.path.normpath(path) else path
         for path in signal.paths
