@@ -61,7 +61,7 @@ class AgentTicks(AgentChoice):
         return [("Space", "tick"), ("+", "once more"), *super().hints()]
 
     def lines(self, width: int, most: int = 1) -> list[Line]:
-        """Unused, it says so. It keeps its height, so that the form stands still."""
+        """While no agent is ticked it says so, in as many lines, so that the form stands still."""
         lines = super().lines(width, most)
         if self.focused or self.agents:
             return lines

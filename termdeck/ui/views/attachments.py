@@ -49,7 +49,7 @@ class Attachments:
         self._outbox.keep_drops(self._session.id, draft, self._drops)
 
     def pasted(self, text: str) -> None:
-        # What another machine's user pastes is no file of this one.
+        # A path that is pasted on another machine does not name a file on this one.
         if may_be_drop(text) and not self._client.context.link:
             self._noting.append(self._client.spawn(self._note_drop(text)))
 

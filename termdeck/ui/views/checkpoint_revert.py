@@ -1,4 +1,4 @@
-"""A revert's preview, and the question."""
+"""Show what a revert or an undo would change, and ask before making it."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ class RevertView(Page):
         self._files_only = False
         self._proposal: ProposedRevert | None = None
         self._unanswered: list[Change] = []
-        """After the yes, the unclear files that are yet to be asked about."""
+        """The unclear files that are still to be asked about, once the user has agreed."""
         self._included: list[str] = []
         self._note: Line = []
         self._diff_for: tuple[Diff, int] | None = None

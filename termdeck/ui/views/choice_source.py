@@ -25,20 +25,20 @@ class ChoiceSource:
         self._choices: dict[str, StartChoices] = {}
         self._asking: dict[str, asyncio.Task[None]] = {}
         self.problems: dict[str, str] = {}
-        """Why a machine has not said."""
+        """By machine, why it has not answered."""
         self.arrived: Callable[[str], None] = lambda _: None
 
     def has(self, machine: str) -> bool:
         return machine in self._choices
 
     def of(self, machine: str) -> StartChoices:
-        """A stand-in, until `arrived` is called."""
+        """Until the machine has answered, this gives a placeholder. `arrived` is then called."""
         if not self.has(machine) and machine not in self._asking:
             self._ask(machine)
         return self._choices.get(machine, _UNKNOWN)
 
     async def fetch(self, machine: str) -> None:
-        """If it has failed before, its link is tried again."""
+        """Wait for the machine's answer. If it has failed before, reconnect to it first."""
         if self.problems.pop(machine, "") and machine:
             self._client.deck.part(Machines)[machine].link.reconnect()
         asking = self._asking.get(machine)
@@ -70,7 +70,7 @@ class ChoiceSource:
         self._client.redraw()
 
     async def _call(self, machine: str) -> object:
-        """Away from the pane's own machine, the same project's checkout is proposed, if any."""
+        """On any machine but the pane's, it proposes this project's checkout if there is one."""
         ask, beside = partial(self._client.call, "machine choices", on=machine), self._beside
         if beside and beside.machine == machine:
             return await ask(session=beside.id)

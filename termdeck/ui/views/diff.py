@@ -104,7 +104,7 @@ class DiffView(ListView):
             self.show_files(self._files, first.key)
 
     async def open(self) -> None:
-        """Only once its first patch is read, so that the first key finds the lines."""
+        """Open it once its first patch is read, so that the first key has lines to act on."""
         with self.client.busy("reading the diff"):
             await self.patch.loaded()
         self.client.open(self)
@@ -113,7 +113,7 @@ class DiffView(ListView):
         """A view that `follows` reads its files again here, and shows them if they have changed."""
 
     def _start(self) -> None:
-        """Only once it is drawn: a view that never opens is never closed either."""
+        """Start at the first frame. A view that never opens is never closed, and would leak."""
 
         async def look() -> None:
             with suppress(TermdeckError):  # git was caught in mid-change, or the folder has gone.
@@ -245,7 +245,7 @@ class DiffView(ListView):
         return moves.get(action) or super().handler(action)
 
     def hints(self) -> list[Hint]:
-        """On a narrow screen only the first few fit, and the caller's own keys would fill those."""
+        """The keys for reviewing come first, since a narrow screen shows only a few hints."""
         return sorted(super().hints(), key=lambda hint: hint[1] not in ("comment", "send"))
 
     def move(self, step: int) -> None:

@@ -50,11 +50,11 @@ class Inbox(ListView):
     modes = ("signals", "inbox", "preview", "list")
 
     def __init__(self, client: Client, start: Signal | None = None) -> None:
-        """`start` is the request on which the sidebar has passed to the inbox."""
+        """`start` is the request that was selected in the sidebar, if it opens from there."""
         super().__init__(client)
         spend_key(client)
         self._signals = signals = client.deck.part(Signals)
-        alone = client.context.alone  # A guest, which a run has led here.
+        alone = client.context.alone  # A visit from another machine sees only this one's requests.
         self._pending = signals.pending if alone else signals.pending_everywhere
         self._recent = signals.recent if alone else signals.recent_everywhere
         self._from_sidebar = start is not None
@@ -100,7 +100,7 @@ class Inbox(ListView):
         if answered and not own and session and session.state is State.BLOCKED:
             return  # Its next question is still being read.
         if pending:
-            # Questions that were asked together, or a write that has changed, go on in place.
+            # The next of several questions, or a write's new diff, comes before other requests.
             following = [one for one in own if selected and _follows(one, selected)]
             self._select([*following, *pending][0])
             self._settle_guard.note_change()

@@ -29,7 +29,7 @@ from termdeck.workspace.git import GitError
 from termdeck.workspace.root import workspace_root
 
 _OWN_PORT = re.compile(r"(https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{1,5})([/?#].*)?")
-"""In another machine's pane, it means a port of that machine."""
+"""In another machine's pane, such an address names a port of that machine."""
 _LETTERS = "asdfjklghweruiotyzxcvbnmp"
 """The home row first. `q` is left to go back."""
 
@@ -41,7 +41,7 @@ class _FrozenPane:
     session: Session
     rows: list[Row]
     shown: range
-    """Of `rows`, which also hold the rest of the lines that the pane's edges cut."""
+    """The `rows` that were in sight. The others complete the lines that the pane's edges cut."""
     root: Path = Path("/")
     targets: Sequence[ScreenTarget] = ()
 
@@ -178,7 +178,7 @@ class PaneLabels(View):
                 rows[number] = restyled_row(rows[number], cells.start, cells.stop, styles.of("key"))
         for label, target in left:
             number, cells = next(iter(target.place.cells_on(pane.shown).items()))
-            # In the blanks before it if they have room, so that it hides nothing.
+            # The label goes in the blanks before its target if it fits, so that it hides nothing.
             before = rows[number].cells[max(0, cells.start - len(label)) : cells.start]
             x = cells.start - len(label) if before == (" ",) * len(label) else cells.start
             mark = styles.row([("match strong", label)])
@@ -241,7 +241,7 @@ async def _open(client: Client, target: ScreenTarget, pane: _FrozenPane) -> None
 
 
 async def open_target(client: Client, text: str) -> None:
-    """For a visitor, who has labelled it with no disk to ask."""
+    """Open what was labelled on another machine, which could not look at this disk."""
     session = focused(client)
     pane = _FrozenPane(session, [client.styles.row([("text", f'"{text}"')])], range(1))
     await asyncio.to_thread(_look, pane, Path(await current_folder(client.deck, session)))

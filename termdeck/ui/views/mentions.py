@@ -92,7 +92,7 @@ class Mentions:
         return []
 
     def accept(self) -> None:
-        """If it is typed ahead of the matches, it waits for them."""
+        """Complete the mention. If the matches are not there yet, do that when they come."""
         self._is_accepted = not self._is_fresh
         if not self._is_fresh:
             self._view.client.spawn(self._matched())

@@ -90,7 +90,7 @@ _TMUX_COMMANDS = {
     "synchronize": "setw synchronize-panes on off",
     "server stop": "kill-server",
 }
-"""What a tmux user types after the same key."""
+"""By action or command, the tmux commands that do the same, so that those find it."""
 _RENAME_WINDOW = re.compile(r"""(rename-window|renamew) +(['"]?)(?P<name>.+)\2""")
 
 
@@ -150,7 +150,7 @@ def command_entries(client: Client) -> list[PickerItem]:
 
 
 def begin_command(client: Client, name: str) -> None:
-    """One that acts on the current folder is done on the machine of the focused pane."""
+    """A command that acts on the current folder runs on the machine of the focused pane."""
     command, session = client.registry[name], client.session
 
     def run() -> None:
@@ -162,7 +162,7 @@ def begin_command(client: Client, name: str) -> None:
         visit(client, session, "command", name=name)
     elif command.params:
         client.open(_CommandForm(client, command))
-    elif command.changes:  # Or a few letters and Enter could stop the server.
+    elif command.changes:  # Without a question, a few letters and Enter could stop the server.
         client.open(Confirm(client, f"Run `{command.name}`?", command.help, run))
     else:
         run()

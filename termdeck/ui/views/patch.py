@@ -22,7 +22,7 @@ from termdeck.ui.views.review.comment_lines import comment_rows
 from termdeck.ui.widgets.preview import Preview
 
 _MARGIN_ENTRIES = 2
-"""As many stay in sight beyond the cursor."""
+"""This many entries stay in sight beyond the cursor."""
 _COLOUR_AHEAD = 60
 _HOLD_SECONDS = 0.15
 
@@ -74,7 +74,7 @@ class Patch(Preview):
             await asyncio.wait([self._loading])
 
     def follow_on(self, before: "Patch") -> None:
-        """Take its place. Its rows stay for a moment, so that a quick read shows no blank."""
+        """Replace `before`. Its rows stay for a moment, so that a quick read shows no blank."""
         self.wants_split = before.wants_split
         self._width, self.height = before._width, before.height
         self._drawn, self._held_until = before._drawn, time.monotonic() + _HOLD_SECONDS
@@ -152,7 +152,7 @@ class Patch(Preview):
 
     @property
     def hunk(self) -> int:
-        """From 0."""
+        """The index of the hunk that has the cursor."""
         return self._entries[self._cursor].hunk if self._entries else 0
 
     @property
@@ -162,7 +162,7 @@ class Patch(Preview):
 
     @property
     def line_number(self) -> int:
-        """In the changed file; 0 if it has no lines."""
+        """The cursor's line in the changed file, or 0 if the patch has no lines."""
         return self.content.places[self.content.index[self.line]] if self.line else 0
 
     def _chosen(self) -> range:
@@ -330,7 +330,7 @@ class Patch(Preview):
         self._reveal(0)
 
     def _go_to_hunk(self, hunk: int) -> None:
-        """To its first change. It comes to the top, unless all of it is on the screen."""
+        """Go to its first change. The hunk scrolls to the top, unless all of it is in sight."""
         if not (own := self._entries.of_hunk(max(0, hunk))):
             return
         pairs = ((at, self._entries[at].pair) for at in own)

@@ -39,7 +39,7 @@ P = TypeVar("P", bound=PickerItem)
 
 
 def matching(query: str, entries: Sequence[P]) -> Sequence[P]:
-    """Best first. Near words count only while no entry has the words themselves."""
+    """The best come first. Misspelt words match only if no entry has the words as typed."""
     wanted = query.lower().split()
     if not wanted:
         return entries

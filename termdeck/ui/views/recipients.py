@@ -86,7 +86,7 @@ class Recipients(Picker):
         self._clicking = False
 
     def on_accept(self) -> None:
-        """With nothing ticked, it picks the selected row: an agent too, or just that group."""
+        """With nothing ticked, a selected agent is added, and a selected group replaces all."""
         if self._clicking:
             self.on_complete()
             return

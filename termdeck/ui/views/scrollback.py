@@ -29,7 +29,7 @@ from termdeck.ui.widgets.steps import WHEEL_LINES, wheel_step
 _LARGEST_COUNT = 9_999_999
 # `g` goes to the top at once, as in tmux. If one of these follows, vim's pair of keys was meant.
 _AFTER_G = {"top": "top", "word-end": "previous-word-end", "big-word-end": "previous-big-word-end"}
-# So does `z`, which puts the line in the middle.
+# `z` acts at once too, and centres the line. One of these may follow it in the same way.
 _AFTER_Z = {
     **dict.fromkeys(("t", "enter"), "line-to-top"),
     **dict.fromkeys(("b", "-"), "line-to-bottom"),
@@ -247,7 +247,7 @@ class Scrollback(View):
             self._work.add_done_callback(self._worked)
 
     async def _once_fetched(self, work: Awaitable[None]) -> None:
-        """Such a move may read any line."""
+        """A long move may read any line, so all of another machine's scrollback must be here."""
         await self._arrival.wait()
         await work
 

@@ -132,7 +132,7 @@ class TreeView(RowsView):
 
     def _ask_place(self, path: str) -> None:
         def move(to: str) -> None:
-            # A field cannot hold every name, so the folder that was left as offered is kept.
+            # The field shows stand-ins for control characters, so restore the folder's real name.
             offered = f"{shown(parent(path))}/"
             to = f"{parent(path)}/{to[len(offered) :]}" if to.startswith(offered) else to
             self._change("file move", path=path, to=to)

@@ -77,7 +77,7 @@ class Viewer(ListView):
 
     def _read_source(self) -> Source:
         source = Source(self._path, lines_of(read_text(self._root, self._path)))
-        if self._stamp:  # Or the colours would flicker at each change.
+        if self._stamp:  # Colour it before it is shown, or each change would flicker.
             for piece in source.uncoloured(self._shown(source)):
                 source.colour(piece)
         return source
@@ -199,7 +199,10 @@ class Viewer(ListView):
             return
         order = ((start + step * count) % len(lines) for count in paced(range(len(lines))))
         found = await asyncio.to_thread(next, (at for at in order if pattern.search(lines[at])), -1)
-        self.client.say("nothing here matches") if found < 0 else self._go(found, centred=True)
+        if found < 0:
+            self.client.say("nothing here matches")
+        else:
+            self._go(found, centred=True)
 
     def on_usages(self) -> None:
         def search(word: str) -> None:
@@ -232,7 +235,10 @@ class Viewer(ListView):
         self.client.spawn(edit(self.client, self._root / self._path, self._at + 1))
 
     def on_back(self) -> None:
-        self.close() if self._anchor is None else self.on_select()
+        if self._anchor is None:
+            self.close()
+        else:
+            self._anchor = None
 
 
 def _window(line: Line, left: int, columns: int) -> Line:

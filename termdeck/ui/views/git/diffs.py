@@ -175,7 +175,7 @@ class ChangesView(DiffView):
         return partial(self._act, verb, side, whole=verb != action)
 
     def _act(self, verb: str, side: ListedChange, whole: bool) -> None:
-        if whole or self.patch.is_loaded:  # Not on a patch that has yet to be seen.
+        if whole or self.patch.is_loaded:  # Never act on a hunk that has not been shown.
             is_plain = not (whole or side.change.submodule or "T" in side.change.code)
             side_actions(self._git, self._do, side, self.chosen() if is_plain else None)[verb]()
 

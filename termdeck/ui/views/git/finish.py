@@ -131,7 +131,7 @@ async def open_finish(actions: WorktreeActions, folder: str) -> None:
 
 
 def _committing_ways(linked: LinkedWorktree, has_uncommitted: bool) -> list[str]:
-    """Those that make a commit of work which has no one message of its own. It blocks."""
+    """The ways of landing that make a new commit, and so need a message. It blocks."""
     if not linked.exists:
         return []
     # In a merge, what is uncommitted is not the task's work.
@@ -162,7 +162,7 @@ class FinishView(DiffView):
         linked = await linked_at(self.client, str(self.root))
         work = await asyncio.to_thread(work_of, linked)
         files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
-        # Once the question is open, the yes is for the work that was on show.
+        # While a dialog is open over this view, its answer must apply to the diff that was shown.
         if self not in self.client.views[:-1]:
             self._state, self._linked, self._work = state, linked, work
             self.show_files(files)
@@ -205,7 +205,7 @@ class FinishView(DiffView):
     async def _land(self, arguments: Arguments) -> None:
         client, path = self.client, str(self._linked.path)
         self.close()
-        # By name again, since it may have a new commit or be on another branch.
+        # Look it up again, since it may have a new commit or be on another branch.
         linked = await linked_at(client, path)
         if (await asyncio.to_thread(work_of, linked)).new != self._work.new:
             client.say(f"{self._name} has changed since; here is its diff now", error=True)

@@ -44,7 +44,7 @@ class LandingOffer:
     client: Client
     title: str
     name: str
-    """Of the work."""
+    """The name of the run or the worktree."""
     ways: tuple[str, ...]
     land: Callable[[Arguments], Awaitable[object]]
     """Takes the options that `plan merge` and `worktree finish` share."""

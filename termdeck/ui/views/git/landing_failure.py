@@ -51,7 +51,7 @@ class LandingFailure(Page):
         return [[], *wrap([("error", failure.what)], width), *advice, [], *output]
 
     def _advice(self) -> list[str]:
-        """In keys, where the failure's own cure names options of the command line."""
+        """It names keys, since the failure's own cure names options of the command line."""
         failure, keymap = self._failure, self.client.keymap
         form = f"press {key_of(keymap, 'landing-failure', 'options')} and set Skip to"
         if isinstance(failure, HookRefused):

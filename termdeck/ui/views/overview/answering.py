@@ -22,7 +22,7 @@ class ShownRequest:
         self._seen_text = self._seen_details = self._is_elsewhere = False
 
     def selection_lost(self) -> None:
-        """Keys wait from now, and again from the frame in which the user first sees that."""
+        """Hold keys back from now, and again from the first frame that shows the new selection."""
         self.guard.note_change()
         self._is_elsewhere = True
 

@@ -31,7 +31,7 @@ _ONE_LINE: list[Stack] = [
 _SPARED = (c.CONTEXT, c.AGENT)
 """No row takes a second line for the sake of these."""
 _GIVE_WAY = (*_SPARED, c.STATE, c.BRANCH, c.QUEUE, c.COST, c.NOW, c.LINES, c.CHECK, c.AGE)
-"""In this order, as the room runs out. The state leaves its shape."""
+"""Columns are dropped in this order as the room runs out. The state keeps its shape."""
 _AIRY: list[Stack] = [
     (one, c.NOW if one is c.TASK else c.BLANK) for (one,) in _ONE_LINE if one is not c.NOW
 ]
@@ -77,7 +77,7 @@ class AgentTable:
         self._laid_out = [(one, self._size(one) or shared) for one in stacks]
 
     def _choose(self, width: int, lines: int, count: int) -> list[Stack]:
-        """Spare lines go to whole texts, and rather than lose a column, a row takes two lines."""
+        """If there are lines to spare, a row takes two rather than cut texts or drop a column."""
         stacks, airy = self._used(_ONE_LINE), self._used(_AIRY)
         is_cramped = self._shared(stacks, width) < _AMPLE
         if is_cramped and self._shared(airy, width) >= _LEAST_AIRY and 2 * count <= lines:

@@ -21,7 +21,7 @@ from termdeck.ui.visits.visit import visit
 from termdeck.ui.widgets.preview import Previewed
 
 _MOST_LISTED = 20
-"""Of each machine's. Its own list has them all."""
+"""How many of each machine's runs are listed. The row below them opens its whole list."""
 _MOST_READ = 2000
 _LABEL = 8
 _GOING = ("submitted", "working", "input-required")

@@ -19,7 +19,7 @@ _WIDEST = 120
 _ALIGNED_FROM = 60
 _LONGEST_REPORT = 200
 _ALL_REPORTS = 100_000
-"""Characters. A step's evidence has the whole of a report that was cut."""
+"""The steps' reports share this many characters. A step's evidence shows its whole report."""
 _MARGIN = ("text", "  ")
 _RULE = ("border", "  │ ")
 

@@ -91,7 +91,7 @@ class RunView(PlanListView):
         told = [span for fact in facts if fact[1] for span in (("muted", " · "), fact)]
         lines = [[*badges.progress_bar(run, min(20, width // 6)), ("text", "  "), *told[1:]]]
         if run.reason:
-            reason = run.reason.removesuffix(f"; {retry_cure(run)}")  # Here, keys do that.
+            reason = run.reason.removesuffix(f"; {retry_cure(run)}")  # A key retries here.
             lines += islice(wrap([(badge.role, one_line(reason, 600))], width - 2), 3)
         if run.notes:
             earlier = f" (+{len(run.notes) - 1})" if len(run.notes) > 1 else ""

@@ -51,7 +51,7 @@ def open_draft(client: Client, draft: Draft) -> None:
 
 
 def _open_over_list(client: Client, key: str, view: View) -> None:
-    """However it was reached, Esc goes up to the list. A guest's visitor has its own."""
+    """Put the list of runs under `view`, so that Esc leads there. A visitor has its own list."""
     if not (client.context.alone or any(isinstance(one, RunsView) for one in client.views)):
         client.back_to_panes()
         client.open(RunsView(client))

@@ -57,7 +57,7 @@ async def _steer(client: Client, command: str, arguments: Mapping[str, object]) 
             return await client.call(command, **given)
 
     told = await call_asking(client, call, arguments)
-    # Here, keys do what the advice at its end says.
+    # The advice to type a command is cut off, since a key does that here.
     first, *rest = (line.partition("; `termdeck plan resume")[0] for line in told.split("\n"))
     if len(rest) > 1:
         client.open(_Outcome(client, first, rest))

@@ -98,7 +98,7 @@ class Filters:
         self._set("project", project.name, self.where)
 
     def _take_project(self, project: Project) -> None:
-        """One of this machine is looked for on the others too."""
+        """A project of this machine is also searched for on the other machines."""
         machine, id = split_machine(self._client.deck.paths, project.id)
         self._machine, self._project = (machine, id) if machine else (None, project.folder)
         self.where = replace(self.where, folders=project.workspaces)

@@ -12,7 +12,7 @@ from termdeck.ui.text.spans import Line, clip, plain
 from termdeck.ui.text.transcript import header_lines, node_lines
 
 MOST_LINES = 10_000
-"""Of one entry."""
+"""The most lines that are shown of one entry."""
 _BEFORE_MATCH = 2_000
 _WIDEST_PROSE = 120
 

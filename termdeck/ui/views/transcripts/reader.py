@@ -47,7 +47,7 @@ class Reader(FramedView):
         subject: Conversation | SessionRecord,
         hit: tuple[str, int] | None = None,
     ) -> None:
-        """With a session, it follows into new conversations. `hit` is a query and a position."""
+        """It follows a session into new conversations. `hit` is a query and a position."""
         super().__init__(client)
         self._subject = subject
         self._library = client.deck.part(Library)

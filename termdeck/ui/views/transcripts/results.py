@@ -25,9 +25,9 @@ class SearchRequest:
     where: Filter
     limit: int = PAGE
     machine: str | None = None
-    """The only one to ask; this one is "". By default all are."""
+    """The only machine to ask, where "" means this one. None asks them all."""
     project: str = ""
-    """With a `machine`, the id of one there. Otherwise the folder of one here."""
+    """With a `machine`, the id of a project there. Otherwise the folder of a project here."""
 
     def is_like(self, other: "SearchRequest") -> bool:
         return replace(self, limit=other.limit) == other

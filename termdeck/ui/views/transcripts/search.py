@@ -91,7 +91,7 @@ class TranscriptSearch(ListView):
         self._show(answer, stays=self._is_current.is_set() and self.listbox.selected > 0)
 
     def _answered_afar(self) -> None:
-        """It may come just before Enter, so the selection stays on what the user has seen."""
+        """An answer may come just before Enter, so the selection stays on what the user saw."""
         if self._local and self._is_current.is_set():
             self._show(self._local, stays=bool(self._found))
 

@@ -26,7 +26,7 @@ _FIGURES: dict[str, Callable[[Figures], str]] = {
     "COST": lambda one: one.cost_text,
 }
 _GIVE_WAY = ("PROCESSES", "PROJECT", "TOKENS", "CPU", "CONTEXT")
-"""In this order, as the room runs out."""
+"""Columns are dropped in this order as the room runs out."""
 
 
 class _Row(NamedTuple):
