@@ -91,6 +91,10 @@ class Confirm(DialogBox):
         self.close()
 
 
+def confirm_action(client: Client, title: str, question: str, yes: Handler) -> Handler:
+    return lambda: client.open(Confirm(client, title, question, yes))
+
+
 class Ask(DialogBox):
     widest = 56
 

@@ -8,7 +8,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.terminal_text import pattern_for
-from termdeck.ui.text.blocks import marked
+from termdeck.ui.text.blocks import marked, verbatim
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread
 from termdeck.ui.toolkit import urwid
 from termdeck.ui.views.dialog import Ask
@@ -120,3 +120,7 @@ class Page(FramedView):
 
     def on_back(self) -> None:
         self.close()
+
+
+def text_page(client: Client, title: str, text: str) -> Page:
+    return Page(client, title, lambda width: [*verbatim(text, "text", width)])

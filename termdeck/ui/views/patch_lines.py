@@ -1,7 +1,5 @@
 """One file's patch, read into what a cursor moves over. It is made in a thread."""
 
-import hashlib
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -15,7 +13,6 @@ from termdeck.workspace.pacing import paced
 _PIECE_LINES = 150
 _BEFORE_DIFFERENCE = 100
 _PLAIN_FILE = re.compile(r"(new|deleted) file mode 100644")
-_PLACES = re.compile(r"^@@ .*\n", re.MULTILINE)
 
 
 class PatchEntry(NamedTuple):
@@ -65,15 +62,6 @@ class PatchEntries:
             self.index |= dict.fromkeys(lines, len(self))
             self._items.append(lines[0])
             self._hunks.append(number)
-
-
-def change_hash(patch: str, stamp: object) -> str:
-    """The same for the same change, wherever its hunks have moved and whichever diff shows it."""
-    _, mark, hunks = patch.partition("\n@@ ")
-    text = _PLACES.sub("", f"@@ {hunks}") if mark else patch
-    if not (mark or "\nindex " in patch):  # Nothing in it tells one content from another.
-        text += str(stamp)
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 class PatchLines:

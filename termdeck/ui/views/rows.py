@@ -46,6 +46,17 @@ async def follow(view: View, look: Callable[[], Awaitable[object]], seconds: flo
             took = time.monotonic() - began
 
 
+async def do_and_reload(
+    client: Client, work: Awaitable[object], reload: Callable[[], Awaitable[None]]
+) -> None:
+    """Show the message that `work` returns. Reload even if it fails, as part may have been done."""
+    try:
+        if isinstance(said := await work, str) and said:
+            client.say(said)
+    finally:
+        await reload()
+
+
 def message_lines(text: str, role: str, width: int) -> list[Line]:
     return [[], *([("text", "  "), *line] for line in wrap([(role, text)], width - 3))]
 
@@ -90,16 +101,7 @@ class RowsView(ListView):
         self.client.redraw()
 
     def do(self, work: Coroutine[Any, Any, object]) -> None:
-        """Run `work`, show the message that it returns, and reload the list."""
-
-        async def then_reload() -> None:
-            try:
-                if isinstance(said := await work, str) and said:
-                    self.client.say(said)
-            finally:
-                await self.reload()
-
-        self.client.spawn(then_reload())
+        self.client.spawn(do_and_reload(self.client, work, self.reload))
 
     @property
     def row(self) -> ListRow | None:

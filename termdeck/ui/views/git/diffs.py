@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.dialog import confirm_action
 from termdeck.ui.views.diff import DiffView
 from termdeck.ui.views.diff_file import DiffFile
 from termdeck.ui.views.files.actions import edit
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.runner import GitRunner
 from termdeck.ui.views.review.actions import hand_conflict
+from termdeck.ui.views.rows import do_and_reload
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.contents import read_bytes, stamp
 from termdeck.workspace.files.names import shown
@@ -69,8 +70,7 @@ def side_actions(
         return lambda: do(git(verb, paths=paths, **arguments))
 
     def asking(title: str, question: str, yes: Handler) -> Handler:
-        question += " A checkpoint is taken first."
-        return lambda: client.open(Confirm(client, title, question, yes))
+        return confirm_action(client, title, f"{question} A checkpoint is taken first.", yes)
 
     def take(which: str) -> Handler:
         question = f"Take {which} for all of {shown(change.path)}, and drop the other side?"
@@ -151,14 +151,7 @@ class ChangesView(DiffView):
         return sides, files
 
     def _do(self, work: Coroutine[Any, Any, object]) -> None:
-        async def then_reload() -> None:
-            try:
-                if isinstance(said := await work, str):
-                    self.client.say(said)
-            finally:
-                await self._reload()
-
-        self.client.spawn(then_reload())
+        self.client.spawn(do_and_reload(self.client, work, self._reload))
 
     async def _reload(self) -> None:
         await self.load()

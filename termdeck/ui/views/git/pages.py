@@ -10,9 +10,8 @@ from pathlib import Path
 from termdeck.core.text import age, one_line
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.dialog import Ask, Confirm
+from termdeck.ui.views.dialog import Ask, confirm_action
 from termdeck.ui.views.files.actions import edit, file_actions
 from termdeck.ui.views.files.tree import mark_of
 from termdeck.ui.views.files.viewer import view_file
@@ -20,7 +19,7 @@ from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import diffs, previews
 from termdeck.ui.views.git.diffs import ListedChange
 from termdeck.ui.views.git.runner import GitRunner
-from termdeck.ui.views.page import Page
+from termdeck.ui.views.page import text_page
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.preview import ItemPreview
@@ -71,7 +70,7 @@ class GitPage:
         return lambda: self.view.do(self.git(verb, **arguments))
 
     def confirm(self, title: str, question: str, yes: Handler) -> Handler:
-        return lambda: self.client.open(Confirm(self.client, title, question, yes))
+        return confirm_action(self.client, title, question, yes)
 
     def ask(self, title: str, verb: str, name: str, /, **arguments: object) -> Handler:
         """Ask for the argument `name`, and run the command."""
@@ -171,7 +170,7 @@ class CommitLog(GitPage):
     async def _show_message(self, commit: refs.Commit) -> None:
         text = await asyncio.to_thread(refs.message_of, self.root, commit.id)
         title = f"{commit.id[:8]} by {one_line(commit.author)}"
-        self.client.open(Page(self.client, title, lambda width: [*verbatim(text, "text", width)]))
+        self.client.open(text_page(self.client, title, text))
 
 
 class Branches(GitPage):

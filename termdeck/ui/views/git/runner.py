@@ -12,8 +12,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.deck.events import Changed
 from termdeck.ui.client import Client
 from termdeck.ui.editor import views_aside
-from termdeck.ui.text.blocks import verbatim
-from termdeck.ui.views.page import Page
+from termdeck.ui.views.page import text_page
 
 T = TypeVar("T")
 
@@ -34,8 +33,7 @@ class GitRunner:
             await behind_its_pane(client, run())
         except PaneFailed as failure:
             if client.views and failure.output:
-                text = "\n".join(failure.output)
-                client.open(Page(client, f"{name} failed", lambda w: [*verbatim(text, "text", w)]))
+                client.open(text_page(client, f"{name} failed", "\n".join(failure.output)))
             raise
         return f"{name}: done"
 

@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.checkpoints.authors import authors
-from termdeck.checkpoints.opening import history_at
-from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line, clip
+from termdeck.ui.views.checkpoint_history import read_history
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import pages
 from termdeck.ui.views.git.commit import ask_to_commit
@@ -60,7 +60,7 @@ class GitView(pages.CheckoutView):
         if needs_status:
             await self._list()
         if needs_status and self.status.changes:
-            found = await asyncio.to_thread(self._read_authors)
+            found = await read_history(self.client, self.git.root, self._read_authors)
             if found != self.authors:
                 self.authors = found
                 await self._list()
@@ -71,11 +71,10 @@ class GitView(pages.CheckoutView):
         if page is self._page:
             self.show(rows)
 
-    def _read_authors(self) -> dict[str, list[str]]:
-        deck = self.client.deck
-        with history_at(deck.paths, deck.settings[CheckpointSettings], self.git.root) as history:
-            found = authors(history, (change.path for change in self.status.changes))
-        return {path: authorship.marked(deck.sessions.label) for path, authorship in found.items()}
+    def _read_authors(self, history: CheckpointHistory) -> dict[str, list[str]]:
+        found = authors(history, (change.path for change in self.status.changes))
+        label = self.client.deck.sessions.label
+        return {path: authorship.marked(label) for path, authorship in found.items()}
 
     # --- Drawing ---
 

@@ -15,7 +15,7 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.scheduler import only_retry_helps
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.dialog import Confirm, confirm_action
 from termdeck.ui.views.plans.badges import unverified
 from termdeck.ui.views.plans.report import ReportView
 from termdeck.ui.views.plans.steering import steering
@@ -30,10 +30,6 @@ async def call_in(client: Client, folder: str, command: str, /, **arguments: obj
 def writable_drafts(client: Client) -> PlanDrafts:
     client.context.check_writable()
     return client.deck.part(PlanDrafts)
-
-
-def confirm_action(client: Client, title: str, question: str, yes: Handler) -> Handler:
-    return lambda: client.open(Confirm(client, title, question, yes))
 
 
 def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> dict[str, Handler]:

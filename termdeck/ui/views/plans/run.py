@@ -15,16 +15,16 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.summary import retry_cure
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.editor import edit_file, views_aside
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, wrap
 from termdeck.ui.toolkit import urwid
-from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.dialog import Ask, confirm_action
+from termdeck.ui.views.files.actions import edit
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans import badges
-from termdeck.ui.views.plans.actions import confirm_action, run_actions
+from termdeck.ui.views.plans.actions import run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
 from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.patches import show_patch
@@ -129,11 +129,7 @@ class RunView(PlanListView):
         if not run.active:
             actions["run-diff"] = lambda: client.spawn(
                 show_patch(
-                    client,
-                    run,
-                    run.title,
-                    self._folder.diff,
-                    "This run has changed nothing.",
+                    client, run, run.title, self._folder.diff, "This run has changed nothing."
                 )
             )
         return actions
@@ -168,8 +164,7 @@ class RunView(PlanListView):
             steering(self.client, self._run, "note", text=text)()
 
     async def _edit_plan(self) -> None:
-        with views_aside(self.client, self.client.session):
-            await edit_file(self.client, Path(self._run.plan_file))
+        await edit(self.client, Path(self._run.plan_file))
         self._edited = True
         self.client.say(f"{key_of(self.client.keymap, 'run', 'resume')} goes on with your edits")
 

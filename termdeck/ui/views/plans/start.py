@@ -3,11 +3,10 @@
 import asyncio
 import glob
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
@@ -21,12 +20,11 @@ from termdeck.plans.merged_steps import without_merged
 from termdeck.plans.parsing.plan import read_plan
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
-from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems
 from termdeck.ui.views.form import ChoiceField, Form, Input
-from termdeck.ui.views.page import Page
+from termdeck.ui.views.page import text_page
 from termdeck.ui.views.plans.actions import call_in
 from termdeck.ui.views.plans.option_inputs import OptionInputs
 from termdeck.ui.views.plans.steering import call_asking
@@ -172,15 +170,11 @@ class RunForm(_PlanForm):
             self.client, partial(call_in, self.client, folder, "plan run"), asked
         )
         if asked.get("dry_run"):
-            self.client.open(Page(self.client, "Dry run", partial(_dry_run, started)))
+            self.client.open(text_page(self.client, "Dry run", "\n".join(dry_run_lines(started))))
             return
         self._show(await self.client.deck.part(Runs).fetch(started["id"]))
         if started["warnings"]:
             self.client.say("; ".join(started["warnings"]), error=True)
-
-
-def _dry_run(seen: Mapping[str, Any], width: int) -> list[Line]:
-    return [*verbatim("\n".join(dry_run_lines(seen)), "text", width)]
 
 
 def _summary(typed: str, folder: str, dialect: str, again: bool) -> Line:

@@ -1,6 +1,9 @@
 """Which of a diff's files are marked as seen, as they are now."""
 
 import asyncio
+import hashlib
+import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +12,19 @@ from termdeck.core.errors import TermdeckError
 from termdeck.prompts.reviews import Reviews
 from termdeck.ui.client import Client
 from termdeck.ui.views.diff_file import DiffFile
-from termdeck.ui.views.patch_lines import change_hash
 from termdeck.ui.views.review.actions import writable_reviews
 from termdeck.workspace.pacing import paced
+
+_PLACES = re.compile(r"^@@ .*\n", re.MULTILINE)
+
+
+def change_hash(patch: str, stamp: object) -> str:
+    """The same for the same change, wherever its hunks have moved and whichever diff shows it."""
+    _, mark, hunks = patch.partition("\n@@ ")
+    text = _PLACES.sub("", f"@@ {hunks}") if mark else patch
+    if not (mark or "\nindex " in patch):  # Nothing in it tells one content from another.
+        text += str(stamp)
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 class SeenFiles:
