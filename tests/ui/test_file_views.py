@@ -4,6 +4,7 @@ import pytest
 
 from tests.checkpoints.trees import write
 from tests.harness.agents import install_fake, start_agent
+from tests.harness.waiting import until
 from tests.workspace.changed_files import LINES, ODD_NAMES, repository
 
 CODE = "def total(items):\n    return sum(items)\n"
@@ -117,3 +118,18 @@ def test_paths_on_screen_open_and_selections_reach_an_agent(termdeck):
     write(root, {"src/cart.py": CODE.replace("sum", "max")})
     termdeck.run("file", "send", agent, "src/cart.py", "SAY: why max", "--hunk", "1")
     termdeck.see(agent, "+    return max(items)")
+
+
+@pytest.mark.slow
+def test_a_file_is_named_from_the_folder_of_an_agent_typed_into_a_shell(termdeck):
+    repository(termdeck.folder, {"src/cart.py": CODE})
+    program, shell = install_fake(termdeck), termdeck.new()
+    termdeck.call("send", session=shell, text=f"(cd src && {program})", enter=True)
+    until(lambda: termdeck.session(shell)["label"] == "fake")
+    termdeck.new("cat", tab=True)
+    console = termdeck.attach()
+    console.prefix("f")
+    console.type("cart\r")
+    console.see("line 1 of 2")
+    console.type("a")
+    console.see("In cart.py:")

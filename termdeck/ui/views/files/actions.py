@@ -30,25 +30,24 @@ async def edit(client: Client, path: Path, line: int = 0) -> None:
 
 def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
     """Open an agent's composer on a quote, for the comment. `quote` gets the file's name."""
+    from termdeck.commands.handlers.review import running_agents
 
     def compose(agent: Session) -> None:
         from termdeck.ui.views.composer import Composer
 
-        client.deck.part(ComposerDrafts).rescue(agent.id, quote(named(path, agent.record.cwd)))
+        client.deck.part(ComposerDrafts).rescue(agent.id, quote(named(path, agent.folder)))
         client.open(Composer(client, agent))
 
     client.context.check_writable("prompt")
-    agents = [one for one in client.deck.sessions if one.is_agent and one.is_alive]
+    agents = running_agents(client.deck)
     if not agents:
         raise TermdeckError("no agent is running; start one first")
-    near = [one for one in agents if path.is_relative_to(one.record.cwd)]
+    near = [one for one in agents if path.is_relative_to(one.folder)]
     if client.session in near or len(near or agents) == 1:
         compose(
             client.session if client.session and client.session in near else (near or agents)[0]
         )
         return
     ordered = sorted(agents, key=lambda one: one not in near)
-    entries = [
-        PickerItem(one.label, partial(compose, one), shown(one.record.cwd)) for one in ordered
-    ]
+    entries = [PickerItem(one.label, partial(compose, one), shown(one.folder)) for one in ordered]
     client.open(Picker(client, "Send to", entries))
