@@ -36,6 +36,8 @@ class SeenFiles:
         self._hashes: dict[tuple[str, object], str] = {}
         self.keys: set[str] = set()
         """Of the files that are seen."""
+        self._lock = asyncio.Lock()
+        """Without it, a slow check would end last and bring back an earlier state."""
 
     async def check(self, files: Sequence[DiffFile]) -> None:
         def read() -> list[DiffFile]:
@@ -46,18 +48,19 @@ class SeenFiles:
                         self._hashes[file.key, file.stamp] = change_hash(file.patch(), file.stamp)
             return marked
 
-        marked = await asyncio.to_thread(read)
-        self.keys = {
-            file.key
-            for file in marked
-            if self._hashes.get((file.key, file.stamp)) in self._marks(self._root, file.path)
-        }
+        async with self._lock:
+            self.keys = {
+                file.key
+                for file in await asyncio.to_thread(read)
+                if self._hashes.get((file.key, file.stamp)) in self._marks(self._root, file.path)
+            }
 
     async def toggle(self, file: DiffFile, shown: str) -> bool:
         """The mark is for the patch that was `shown`. Returns whether the file is seen now."""
         reviews, seen = writable_reviews(self._client), file.key not in self.keys
-        change = await asyncio.to_thread(change_hash, shown, file.stamp)
-        self._hashes[file.key, file.stamp] = change
-        reviews.mark_seen(self._root, file.path, change, seen)
-        self.keys ^= {file.key}
+        async with self._lock:
+            change = await asyncio.to_thread(change_hash, shown, file.stamp)
+            self._hashes[file.key, file.stamp] = change
+            reviews.mark_seen(self._root, file.path, change, seen)
+            self.keys = self.keys | {file.key} if seen else self.keys - {file.key}
         return seen
