@@ -160,6 +160,7 @@ class PaneLabels(View):
     def closed(self) -> None:
         for view in self._picks.views:
             view.close()
+        super().closed()
 
     def place(self, area: Rect) -> Rect:
         session, popup = self._pane.session, self.client.popup

@@ -137,6 +137,7 @@ class NewSessionForm(Form):
 
     def closed(self) -> None:
         self._kept.first_prompt = "" if self._busy else self.inputs["Prompt"].text
+        super().closed()
 
     def on_cancel(self) -> None:
         super().on_cancel()

@@ -131,33 +131,38 @@ class RunForm(_PlanForm):
         file: str = "",
     ) -> None:
         self._show = show
-        what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
+        what = Field(file, "a markdown file, or a one-line goal")
         params = [p for p in client.registry["plan run"].params if p.name not in _GIVEN_BY_THE_FORM]
         self._options = OptionInputs(client, params, _USUAL, problems, _DEFAULT)
         super().__init__(client, "Run a plan", folder, ("Plan", what), {}, self._start)
         self._own = dict(self.inputs)
         self.show_inputs(self._own | self._options.shown())
         self._looking: asyncio.Task[None] | None = None
-        self._look_again()
+        self._looked_at: object = None
+        self.cleanup.callback(self._stop_looking)
 
     def body(self, width: int, height: int) -> list[Line]:
+        self._look_if_changed()
         self.show_inputs(self._own | self._options.shown())
         return super().body(width, height)
 
     def note(self) -> Line:
         return super().note() if self.label in self._own else self._options.note(self.label)
 
-    def _look_again(self) -> None:
-        self.closed()
-        self._looking = self.client.deck.events.spawn(self._look())
+    def _look_if_changed(self) -> None:
+        option = self._options.text
+        given = (self.what.text, self.folder, option("dialect"), bool(option("again")))
+        if given != self._looked_at:
+            self._stop_looking()
+            self._looked_at = given
+            self._looking = self.client.deck.events.spawn(self._look(partial(_summary, *given)))
 
-    async def _look(self) -> None:
+    async def _look(self, summary: Callable[[], Line]) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
-        dialect, again = self._options.text("dialect"), bool(self._options.text("again"))
-        self.remark = await asyncio.to_thread(_summary, self.what.text, self.folder, dialect, again)
+        self.remark = await asyncio.to_thread(summary)
         self.client.redraw()
 
-    def closed(self) -> None:
+    def _stop_looking(self) -> None:
         if self._looking:
             self._looking.cancel()
 

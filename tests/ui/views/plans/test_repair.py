@@ -92,3 +92,19 @@ def test_a_failed_run_is_read_and_repaired(termdeck, monkeypatch):
     console.see("s1.2 b · exec sh", "attempt 2, since the check `test -s bb.txt` failed")
     plans.release()
     assert not plans.wait()["shortfall"]
+
+
+def test_the_dialog_reads_the_plan_again_when_its_folder_changes(termdeck):
+    for folder, plan in ((".", "# Here\n- One\n"), ("sub", "# There\n- One\n- Two\n")):
+        (termdeck.folder / folder).mkdir(exist_ok=True)
+        (termdeck.folder / folder / "PLAN.md").write_text(plan)
+    console = termdeck.attach()
+    console.prefix("P")
+    console.type("N")
+    console.see("Run a plan")
+    console.type("PLAN.md")
+    console.see("Here: 1 to run")
+    console.press("down")
+    console.type("/sub")
+    console.press("up")
+    console.see("There: 2 to run")
