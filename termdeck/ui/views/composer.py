@@ -204,10 +204,11 @@ class Composer(DialogBox):
             self._mentions.dismiss()
 
     def on_history(self) -> None:
-        entries = [
-            PickerItem(one_line(text, 300), partial(self._recall, back))
-            for back, text in enumerate(self._history, 1)
-        ]
+        def recall(text: str) -> None:
+            # Another machine's history may have been merged in since the list was opened.
+            self._recall(self._history.index(text) + 1)
+
+        entries = [PickerItem(one_line(text, 300), partial(recall, text)) for text in self._history]
         self.client.open(Picker(self.client, "Earlier prompts", entries))
 
     def on_recipients(self) -> None:

@@ -297,7 +297,7 @@ class DiffView(ListView):
             return Previewed(path, [("strong", file.name)], reading=reading)
 
         def pick(path: str, _: int) -> None:
-            self._show(places[path])
+            self.go_to_first_of([path])
 
         self.client.open(PathPicker(self.client, read, pick, previewed))
 

@@ -69,7 +69,7 @@ class DraftView(Page):
             self._parsed = (text, None)
             self.client.spawn(self._parse(text))
         activity = self._drafts.activity.get(draft.id)
-        state = (text, activity, draft.objections, draft.edited, self._as_order, id(self._parsed))
+        state = (text, activity, draft.objections, draft.edited, self._as_order)
         if state != self._shown:
             self._shown = state
             self.refresh()
@@ -84,6 +84,7 @@ class DraftView(Page):
         plan = await asyncio.to_thread(plan_or_error, text)
         if text == self._parsed[0]:
             self._parsed = (text, plan)
+            self.refresh()
 
     def _content_lines(self, width: int) -> list[Line]:
         width, plan = min(width, _WIDEST), self._parsed[1]

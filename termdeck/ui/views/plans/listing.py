@@ -12,3 +12,5 @@ class PlanListView(RowsView):
         """`show` asks for another frame, so call it only when the rows look different."""
         if [row[:3] for row in rows] != [row[:3] for row in self.rows]:
             self.show(rows)
+        else:
+            self.rows = rows  # Their actions and previews may have changed all the same.
