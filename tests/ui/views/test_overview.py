@@ -238,3 +238,19 @@ def test_a_worker_is_reviewed_in_a_repository_with_no_commit_and_lands_with_its_
     console.see("its work lands with the run “Release”")
     console.type("d")
     console.see("notes.txt", "a first note")
+
+
+@pytest.mark.slow
+def test_a_comparison_whose_agents_have_ended_takes_no_prompt(termdeck):
+    install_fake(termdeck, AT_ONCE)
+    repository(termdeck.folder)
+    termdeck.run("compare", "start", "SAY: hello", "--agent", "fake", "--agent", "fake")
+    termdeck.run("compare", "list", "--wait")
+    for one in termdeck.call("ls"):
+        termdeck.run("kill", one["id"])
+        termdeck.await_state(one["id"], "exited")
+    console = overview(termdeck)
+    console.type("=")
+    console.see("Compare")
+    console.type("P")
+    console.see("all of these agents have ended")

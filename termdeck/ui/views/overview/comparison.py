@@ -154,12 +154,15 @@ class ComparisonView(View):
             return partial(self._scroll, step)
         acts = actions.for_session(client, session, lambda: [session])
         acts["open"] = partial(client.show_session, session.id)
-        acts["prompt-all"] = lambda: actions.prompt(
-            client, [s for s in self._sessions() if s.is_alive]
-        )
+        acts["prompt-all"] = self._prompt_all
         if action in acts:
             return partial(self._guard.run_if_settled, acts[action])
         return super().handler(action)
+
+    def _prompt_all(self) -> None:
+        if not (running := [one for one in self._sessions() if one.is_alive]):
+            raise TermdeckError("all of these agents have ended, so none can take a prompt")
+        actions.prompt(self.client, running)
 
     def _scroll(self, step: int) -> None:
         if step < 0 or self._has_more:
