@@ -48,6 +48,10 @@ class ListedChange(NamedTuple):
         return f"{self.staged:d}{self.change.path}"
 
 
+def status_word(letter: str) -> str:
+    return _STATUSES.get(letter, "modified")
+
+
 def sides_of(status: GitStatus) -> list[ListedChange]:
     """Conflicts, then what is not staged, then what is."""
     groups: tuple[list[ListedChange], ...] = ([], [], [])
@@ -136,11 +140,10 @@ class ChangesView(DiffView):
             notes = [change.conflict or ("staged" if staged else "not staged")]
             notes += [renames[path]] if staged and path in renames else []
             notes += [f"by {', '.join(self._authors[path])}"] if self._authors.get(path) else []
-            status_word = _STATUSES.get(change.code[0 if staged else 1], "modified")
             file = DiffFile(
                 path,
                 partial(patches.change_patch, root, change, staged),
-                "conflict" if change.conflict else status_word,
+                "conflict" if change.conflict else status_word(change.code[0 if staged else 1]),
                 stat.added,
                 stat.removed,
                 " · ".join(notes),
@@ -227,7 +230,7 @@ def files_between(git: Git, old: str, new: str) -> list[DiffFile]:
         DiffFile(
             file.path,
             partial(patches.patch_between, git, old, new, file),
-            _STATUSES.get(file.letter, "modified"),
+            status_word(file.letter),
             file.added,
             file.removed,
             source=file.source,

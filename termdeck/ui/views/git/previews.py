@@ -15,7 +15,13 @@ from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.spans import Line, spread
 from termdeck.ui.views.diff_file import DiffFile
 from termdeck.ui.views.diff_preview import changes_lines
-from termdeck.ui.views.git.diffs import ListedChange, checkout_state, commit_files, files_between
+from termdeck.ui.views.git.diffs import (
+    ListedChange,
+    checkout_state,
+    commit_files,
+    files_between,
+    status_word,
+)
 from termdeck.ui.widgets.loader import Reading
 from termdeck.ui.widgets.preview import Previewed
 from termdeck.workspace.commits import commit_of
@@ -123,10 +129,15 @@ def _worktree_lines(path: Path, base: str, width: int) -> Iterator[Line]:
         fork = "HEAD"
     yield from _commit_lines(path, f"{fork}..HEAD", _COMMITS_OF_A_BRANCH, width)
     files = [
-        DiffFile(one.path, partial(patches.patch_since, git, fork, one.path), "modified", *sizes)
+        DiffFile(
+            one.path,
+            partial(patches.patch_since, git, fork, one.path),
+            status_word(one.letter),
+            one.added,
+            one.removed,
+        )
         for one in patches.file_stats(git, fork)
-        for sizes in [(one.added, one.removed)]
-        if one.letter != "M" or any(sizes)
+        if one.letter != "M" or one.added or one.removed
     ]
     files += [
         DiffFile(one.path, partial(patches.change_patch, path, one, False), "created")

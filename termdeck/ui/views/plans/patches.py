@@ -1,6 +1,7 @@
 """Show a patch that a run has kept, file by file."""
 
 import asyncio
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -48,6 +49,6 @@ def _name(head: str) -> str:
         name = named[1]
     else:  # The first line holds the same name twice, and a name may hold spaces.
         both = head.partition("\n")[0].removeprefix("diff --git ")
-        name = both[len(both) // 2 + 1 :].strip('"').removeprefix("b/")
-    octal = re.sub(rb"\\([0-3][0-7]{2})", lambda m: bytes([int(m[1], 8)]), name.encode())
-    return octal.decode(errors="replace")
+        name = both[len(both) // 2 + 1 :].removeprefix('"').removesuffix('"').removeprefix("b/")
+    # git quotes any name that holds a backslash, with the escapes of C, which Python shares.
+    return os.fsdecode(name.encode().decode("unicode_escape").encode("latin-1"))

@@ -19,6 +19,8 @@ def test_a_patch_is_split_by_file_whatever_the_names(tmp_path):
     (tmp_path / "old").rename(tmp_path / "new")
     (tmp_path / "kept").write_text("diff --git a/x b/x\n++ b/x\n")
     (tmp_path / "é b.bin").write_bytes(b"\0\1")
+    (tmp_path / 'ü\t"a\\101"').write_text("text\n")
+    (tmp_path / 'ü"').write_bytes(b"\0")
     git("add", ".")
     files = files_of(git("diff", "--cached", "--binary", "-M"))
     assert [(one.path, one.status) for one in files] == [
@@ -26,6 +28,8 @@ def test_a_patch_is_split_by_file_whatever_the_names(tmp_path):
         ("kept", "modified"),
         ("new", "renamed"),
         ("é b.bin", "created"),
+        ('ü\t"a\\101"', "created"),
+        ('ü"', "created"),
     ]
     assert (files[1].added, files[1].removed) == (2, 1)
     assert files[3].patch().endswith("Binary files differ\n")
