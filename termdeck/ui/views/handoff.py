@@ -75,7 +75,7 @@ class HandoffForm(Form):
         return sorted(super().hints(), key=lambda hint: hint[0] != confirms)
 
     def note(self) -> Line:
-        deck, mode = self.client.deck, self._mode.text
+        mode = self._mode.text
         if warning := self._agent.warning():
             return warning
         if self.input is self._brief:
@@ -83,18 +83,28 @@ class HandoffForm(Form):
             return [("muted", f"{len(self._brief.text):,} characters. {key} starts a new line.")]
         if mode == _AS_BEFORE:
             try:
-                successor = deck.profiles[self._agent.text]
-                mode = mode_for(deck, self._record, successor, unattended=False) or "default"
+                mode = self._mode_as_before()
             except TermdeckError as error:
-                return [("warning", f"{str(error).partition(';')[0]}; choose one.")]
+                return [("warning", f"{error}.")]
         first = self._record.with_typed_agent().agent
         told = f"{self._agent.text} starts in `{mode}` mode. Once it is ready, {first} is ended."
         return [("muted", told)]
+
+    def _mode_as_before(self) -> str:
+        """If there is none, the error names this form's input and not the command's option."""
+        deck = self.client.deck
+        try:
+            successor = deck.profiles[self._agent.text]
+            return mode_for(deck, self._record, successor, unattended=False) or "default"
+        except TermdeckError as error:
+            raise TermdeckError(f"{str(error).partition(';')[0]}; choose one") from error
 
     def on_editor(self) -> None:
         self.client.spawn(edit_field(self, self._brief, f"brief-{self._record.id}"))
 
     async def _hand_over(self, values: dict[str, str]) -> None:
+        if values["Mode"] == _AS_BEFORE:
+            self._mode_as_before()
         await self.client.call(
             "handoff",
             session=self._record.id,
