@@ -8,7 +8,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.handoff.drafting import agent_record
 from termdeck.handoff.starting import mode_for
 from termdeck.ui.client import Client
-from termdeck.ui.editor import edit_field
+from termdeck.ui.editor import edit_field, left_in_editor
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
@@ -64,6 +64,15 @@ class HandoffForm(Form):
         title = f"Hand over {client.deck.sessions.label(record.id)}"
         inputs: dict[str, Input] = {"To": self._agent, "Mode": self._mode, "Brief": self._brief}
         super().__init__(client, title, inputs, self._hand_over)
+        self._file_name = f"brief-{record.id}"
+        client.spawn(self._recover())
+
+    async def _recover(self) -> None:
+        """Take in what was saved in an editor that outlived its terminal or its server."""
+        if saved := (await left_in_editor(self.client, self._file_name) or "").rstrip("\n"):
+            self._brief.set_text(saved)
+            self._brief.show_start()
+            self.client.say("this is the brief that you saved in your editor earlier")
 
     def body(self, width: int, height: int) -> list[Line]:
         self._brief.room = max(_LEAST_LINES, height - _OTHER_LINES)
@@ -100,7 +109,7 @@ class HandoffForm(Form):
             raise TermdeckError(f"{str(error).partition(';')[0]}; choose one") from error
 
     def on_editor(self) -> None:
-        self.client.spawn(edit_field(self, self._brief, f"brief-{self._record.id}"))
+        self.client.spawn(edit_field(self, self._brief, self._file_name))
 
     async def _hand_over(self, values: dict[str, str]) -> None:
         if values["Mode"] == _AS_BEFORE:
