@@ -188,6 +188,11 @@ class Client:
     async def call(self, command: str, /, **arguments: object) -> Any:
         return await run_command(self.registry[command], self.context, arguments)
 
+    async def call_in(self, folder: str, command: str, /, **arguments: object) -> Any:
+        """As if the command were typed in `folder`."""
+        context = replace(self.context, cwd=folder)
+        return await run_command(self.registry[command], context, arguments)
+
     def run(self, command: str, /, **arguments: object) -> None:
         async def shown() -> None:
             with self.busy(command):

@@ -110,7 +110,7 @@ async def _draft_plan(client: Client) -> None:
 
 
 def _prune_runs(client: Client) -> None:
-    from termdeck.ui.views.plans.actions import confirm_action
+    from termdeck.ui.views.dialog import confirm_action
 
     async def prune() -> None:
         client.say(await client.call("plan prune", all=True))

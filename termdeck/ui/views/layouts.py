@@ -1,11 +1,9 @@
 """Pick a layout to bring up, read one that came with a repository, and save the present tabs."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from termdeck.commands.dispatch import run_command
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, plural, visible
 from termdeck.ui.client import Client
@@ -17,15 +15,10 @@ from termdeck.ui.views.page import Page
 from termdeck.ui.views.picker import Picker, PickerItem
 
 
-async def _call_in(client: Client, folder: str, command: str, **arguments: object) -> Any:
-    context = replace(client.context, cwd=folder)
-    return await run_command(client.registry[command], context, arguments)
-
-
 async def open_layouts(client: Client) -> None:
     is_remote = client.session and client.session.machine
     folder = client.context.cwd if is_remote else await folder_here(client)
-    if not (rows := await _call_in(client, folder, "layout list")):
+    if not (rows := await client.call_in(folder, "layout list")):
         raise TermdeckError("there is no layout yet; the palette saves these tabs as one")
 
     def pick(name: str) -> None:
@@ -43,12 +36,12 @@ async def open_layouts(client: Client) -> None:
 
 
 async def bring_up(client: Client, folder: str, name: str | None) -> None:
-    shown = await _call_in(client, folder, "layout show", name=name)
+    shown = await client.call_in(folder, "layout show", name=name)
     if not shown["accepted"]:
         client.open(LayoutConsent(client, folder, name, shown))
         return
     with client.busy("layout up"):
-        client.say((await _call_in(client, folder, "layout up", name=name))["summary"])
+        client.say((await client.call_in(folder, "layout up", name=name))["summary"])
 
 
 def ask_to_save(client: Client) -> None:
@@ -86,7 +79,7 @@ class LayoutConsent(Page):
     def on_yes(self) -> None:
         async def accept() -> None:
             client, folder, name = self.client, self._folder, self._name
-            await _call_in(client, folder, "layout accept", name=name, code=self._shown["code"])
+            await client.call_in(folder, "layout accept", name=name, code=self._shown["code"])
             await bring_up(client, folder, name)
 
         self.close()

@@ -1,11 +1,8 @@
 """What can be done to a run or a draft, wherever it is listed."""
 
 import asyncio
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from termdeck.commands.dispatch import run_command
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
 from termdeck.core.text import one_line, plural
@@ -19,12 +16,6 @@ from termdeck.ui.views.dialog import Confirm, confirm_action
 from termdeck.ui.views.plans.badges import unverified
 from termdeck.ui.views.plans.report import ReportView
 from termdeck.ui.views.plans.steering import steering
-
-
-async def call_in(client: Client, folder: str, command: str, /, **arguments: object) -> Any:
-    """As if the command were typed in `folder`."""
-    context = replace(client.context, cwd=folder)
-    return await run_command(client.registry[command], context, arguments)
 
 
 def writable_drafts(client: Client) -> PlanDrafts:

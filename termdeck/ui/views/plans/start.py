@@ -25,7 +25,6 @@ from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.page import text_page
-from termdeck.ui.views.plans.actions import call_in
 from termdeck.ui.views.plans.option_inputs import OptionInputs
 from termdeck.ui.views.plans.steering import call_asking
 from termdeck.ui.widgets.field import Field
@@ -172,7 +171,7 @@ class RunForm(_PlanForm):
         named = {"file": str(file)} if file else {"goal": values["Plan"]}
         asked = {**named, **self._options.values(), "detach": True}
         started = await call_asking(
-            self.client, partial(call_in, self.client, folder, "plan run"), asked
+            self.client, partial(self.client.call_in, folder, "plan run"), asked
         )
         if asked.get("dry_run"):
             self.client.open(text_page(self.client, "Dry run", "\n".join(dry_run_lines(started))))
@@ -217,8 +216,7 @@ class DraftForm(_PlanForm):
         self.remark = [("muted", "Agents read the project and write a plan. Nothing is changed.")]
 
     async def _start(self, values: dict[str, str]) -> None:
-        started = await call_in(
-            self.client,
+        started = await self.client.call_in(
             await self.checked_folder(),
             "plan draft",
             goal=values["Goal"],
