@@ -166,7 +166,7 @@ async def _send(deck: Deck, agent: Session, comments: list[ReviewComment]) -> st
     prompts += deck.part(PromptQueue).having(agent.id, PromptStatus.QUEUED, PromptStatus.FAILED)
     joining = [one for prompt in prompts for one in _held_by(deck, prompt)]
     comments = list({one.id: one for one in [*comments, *joining]}.values())
-    text = await asyncio.to_thread(comments_prompt, comments, agent.record.cwd)
+    text = await asyncio.to_thread(comments_prompt, comments, agent.folder)
     reviews.queue(comments, agent.id, text)
     return f"{_fate(agent)} {agent.label}: {plural(len(comments), 'comment')}"
 
@@ -184,7 +184,7 @@ async def review_conflict(
     if not (paths := [change.path for change in status.changes if change.conflict]):
         raise TermdeckError(f"no file is in conflict in {shown(root)}")
     agent = await _recipient(deck, root, paths, to)
-    text = conflict_prompt(root, status, agent.record.cwd)
+    text = conflict_prompt(root, status, agent.folder)
     under_way = queue.having(
         agent.id, PromptStatus.QUEUED, PromptStatus.SENDING, PromptStatus.SUBMITTED
     )
