@@ -6,13 +6,18 @@ from tests.checkpoints.trees import git, write
 from tests.workspace.changed_files import commit, repository
 
 
-def landing(termdeck):
-    folder = Path(termdeck.session(termdeck.new(name="ann", worktree=True))["cwd"])
+def ready(termdeck, folder):
     write(folder, {"a.txt": "by ann\n"})
     console = termdeck.attach()
     # A shell that is still starting may count as busy, and then nothing lands.
     console.type("echo ready$((1 + 1))\r")
     console.see("ready2")
+    return console
+
+
+def landing(termdeck):
+    folder = Path(termdeck.session(termdeck.new(name="ann", worktree=True))["cwd"])
+    console = ready(termdeck, folder)
     console.prefix("M")
     console.see("Land ann", "by ann")
     console.type("mThe fix\r")
@@ -57,3 +62,41 @@ def test_after_a_hook_has_refused_the_form_keeps_its_message_and_skips_hooks(ter
     console.press("up", "right", "right", "enter")
     console.see("merged ann into main")
     assert git(root, "log", "-1", "--format=%s", "main") == b"The fix\n"
+
+
+def test_a_refused_landing_keeps_the_message_that_was_typed(termdeck):
+    root = repository(termdeck.folder, {"a.txt": "old\n"})
+    write(root, {"a.txt": "mine\n"})
+    console, _ = landing(termdeck)
+    console.see("nothing was merged", "The fix")
+
+
+def test_a_worktree_that_is_left_is_not_told_of_with_options(termdeck):
+    repository(termdeck.folder, {"a.txt": "old\n"})
+    late = termdeck.folder.parent / "worktree"
+    termdeck.run("init", "--check", f'echo late > "$(cat {late})/late.txt"')
+    folder = Path(termdeck.session(termdeck.new(name="ann", worktree=True))["cwd"])
+    late.write_text(str(folder))
+    console = ready(termdeck, folder)
+    console.prefix("M")
+    console.see("Land ann", "by ann")
+    console.type("m\r")
+    console.see("merged ann into main, but left its worktree, which holds")
+    assert "--lose" not in console.text
+
+
+def test_an_update_that_is_refused_names_no_option(termdeck):
+    root = repository(termdeck.folder, {"a.txt": "old\n"})
+    write(root, {".git/hooks/pre-commit": "#!/bin/sh\necho no good; exit 1\n"})
+    (root / ".git/hooks/pre-commit").chmod(0o755)
+    folder = Path(termdeck.session(termdeck.new(name="ann", worktree=True))["cwd"])
+    console = ready(termdeck, folder)
+    console.prefix("B")
+    console.see("ann → main")
+    console.type("uy")
+    console.see("refused the change (no good); mend that first")
+
+    git(root, "switch", "-c", "trunk")
+    git(root, "branch", "-D", "main")
+    console.type("uy")
+    console.see("so it has no base to be updated from")

@@ -20,6 +20,14 @@ from termdeck.plans.runs import Runs
 from termdeck.workspace.worktrees.merging import target_of
 
 
+class WorktreeLeft(TermdeckError):
+    """The work has landed, but its worktree could not be removed."""
+
+    def __init__(self, done: str, obstacle: TermdeckError) -> None:
+        super().__init__(f"{done}, but left its worktree: {obstacle}")
+        self.done, self.obstacle = done, obstacle
+
+
 async def plan_merge(
     context: Context,
     run: str | None,
@@ -71,6 +79,6 @@ async def worktree_finish(
         removal = remove_worktree(context, linked, None, keeps_branch, landed=landing.head)
         told = await asyncio.shield(removal)
     except TermdeckError as error:
-        raise TermdeckError(f"{done}, but left its worktree: {error}") from error
+        raise WorktreeLeft(done, error) from error
     context.deck.events.emit(WorktreeFinished(str(linked.path), not way.keep, context.client))
     return "; ".join([done, *told])

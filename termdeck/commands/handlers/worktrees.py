@@ -91,7 +91,10 @@ async def worktree_update(
     from termdeck.plans.landing.request import LandingWay
 
     linked = await idle_worktree(context, worktree)
-    await asyncio.to_thread(merging.target_of, linked)
+    try:
+        await asyncio.to_thread(merging.target_of, linked)
+    except merging.NoTarget as error:  # Its own cure is an option that this command lacks.
+        raise TermdeckError(f"{error.cause}, so it has no base to be updated from") from error
     way = LandingWay(keep=True, message=(message or "").strip(), no_hooks=no_hooks)
     work, _ = await work_in(context, linked, way)
     async with landing_of(landing_caller(context), work, way) as landing:

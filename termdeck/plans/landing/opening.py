@@ -38,6 +38,17 @@ from termdeck.workspace.commits import identity
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 
 
+class UncontainedHook(TermdeckError):
+    cause = (
+        "your pre-push hook could run what was written in a container, and a push cannot be "
+        "contained"
+    )
+
+    def __init__(self) -> None:
+        cure = "land it without pushing and read it first, or give --no-hooks"
+        super().__init__(f"{self.cause}; {cure}")
+
+
 @dataclass(frozen=True)
 class LandingCaller:
     deck: Deck
@@ -107,10 +118,7 @@ def _publisher(committer: Committer, work: LandingWork, way: LandingWay) -> Publ
     if way.pr:
         require_gh(committer.pane.env)
     if work.image and committer.has_hook("pre-push"):
-        raise TermdeckError(
-            "your pre-push hook could run what was written in a container, and a push cannot be "
-            "contained; land it without pushing and read it first, or give --no-hooks"
-        )
+        raise UncontainedHook
     return Publisher(committer.pane, committer.rules, remote, way.no_hooks)
 
 

@@ -6,19 +6,22 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from termdeck.commands.handlers.landing import WorktreeLeft
 from termdeck.commands.handlers.landing_message import task_subject
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
 from termdeck.core.dataclass import dataclass
+from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, plural
 from termdeck.plans.landing.committer import HookRefused
 from termdeck.prompts.reviews import Reviews
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import key_of
+from termdeck.ui.keynames import chord, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffView
 from termdeck.ui.views.git.diffs import checkout_state, files_between
 from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
+from termdeck.ui.views.git.landing_failure import refusal_text
 from termdeck.ui.views.git.runner import behind_its_pane
 from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.workspace.commits import in_conflict
@@ -66,7 +69,7 @@ class WorktreeActions:
                 if refused.subject:
                     again = partial(self.update, path, hand_over=hand_over)
                     client.open(Ask(client, "A message for its changes", again))
-                raise
+                raise TermdeckError(refusal_text(refused)) from refused
             self.changed()
             if await asyncio.to_thread(in_conflict, Path(path)):
                 self.open_checkout(Path(path))
@@ -138,6 +141,14 @@ def _committing_ways(linked: LinkedWorktree, has_uncommitted: bool) -> list[str]
     if has_uncommitted and not operation(linked.path):
         return ["merge", "squash", PULL_REQUEST, "keep"]
     return ["squash"] if len(messages(linked, linked.head)) > 1 else []
+
+
+def _why_left(client: Client, left: WorktreeLeft) -> str:
+    if not isinstance(left.obstacle, WorktreeWouldLose):
+        return str(left)
+    losses, key = " and ".join(left.obstacle.losses), chord(client.keymap, "worktrees")
+    cure = f"remove it in the list of worktrees ({key or 'see the palette'})"
+    return f"{left.done}, but left its worktree, which holds {losses}; {cure}"
 
 
 class FinishView(DiffView):
@@ -218,5 +229,7 @@ class FinishView(DiffView):
             )
         except MergeConflict as error:
             self._worktree.ask_to_resolve(error)
+        except WorktreeLeft as left:
+            client.say(_why_left(client, left), error=True)
         finally:
             self._worktree.changed()

@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 from termdeck.core.dataclass import dataclass
+from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.plans.landing.committer import HookRefused
+from termdeck.plans.landing.opening import UncontainedHook
 from termdeck.plans.landing.pane import ProgramFailed
 from termdeck.plans.results.merging import RunFallsShort
 from termdeck.ui.client import Client
@@ -14,7 +16,7 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.form import ChoiceField, Form, Input
-from termdeck.ui.views.git.landing_failure import LandingFailure
+from termdeck.ui.views.git.landing_failure import LandingFailure, refusal_text
 from termdeck.ui.views.git.runner import behind_its_pane
 from termdeck.ui.widgets.field import Field
 from termdeck.workspace.worktrees.merging import NoTarget
@@ -85,12 +87,19 @@ class LandingOffer:
             client.open(Confirm(client, self.title, question, yes))
         except NoTarget as error:
             self.fill_in(values, error.cause)
+        except UncontainedHook as error:
+            cure = "land it without pushing and read it first, or set Skip to hooks"
+            self.fill_in(values, f"{error.cause}; {cure}")
         except ProgramFailed as failure:
             if isinstance(failure, HookRefused) and failure.subject:
-                self.fill_in(values, str(failure).replace(" with --message", ""))
+                self.fill_in(values, refusal_text(failure))
             else:
                 reopen = partial(self.fill_in, values)
                 client.open(LandingFailure(client, failure, reopen, self.offer_update))
+        except TermdeckError as error:
+            if values.get("Message", "") in ("", self.suggested.get(values["As"])):
+                raise
+            self.fill_in(values, one_line(str(error), 1000))  # What was typed must not be lost.
 
 
 class _LandingQuestion(Confirm):

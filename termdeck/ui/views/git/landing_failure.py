@@ -14,6 +14,11 @@ from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.page import Page
 
 
+def refusal_text(refused: HookRefused) -> str:
+    """Its message, without the options of the command line that its cure names."""
+    return str(refused).replace(" with --message", "").replace(", or give --no-hooks", " first")
+
+
 class LandingFailure(Page):
     modes = ("landing-failure", *Page.modes)
 
