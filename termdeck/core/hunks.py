@@ -4,6 +4,9 @@ import re
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
+EXCERPT_MARK = "…"
+"""It ends a hunk's header if the numbers count from the start of an excerpt, not of the file."""
+
 
 def git_lines(text: bytes) -> list[bytes]:
     """Only a line feed ends one, and it stays."""

@@ -2,7 +2,7 @@
 
 import re
 
-from termdeck.agents.logs.tools import replacement_diff
+from termdeck.agents.logs.tools import excerpt_diff, replacement_diff
 
 _SHELL_BLOCK = re.compile(
     r"(?m)^ *```(?:sh|bash|zsh|fish|ksh|t?csh|cmd|batch|powershell|ps1).*\n((?:.*\n)*?) *```"
@@ -26,7 +26,7 @@ def edit_of(reply: str, name: str, path: str) -> str:
         # A block with no name above it is for the file of the one before.
         named = names[-1] if names and (names[-1] == name or " " not in names[-1]) else named
         if named == name:
-            diffs.append(replacement_diff(path, block["old"], block["new"]))
+            diffs.append(excerpt_diff(path, block["old"], block["new"]))
         start = block.end()
     if start:
         return "".join(diffs)

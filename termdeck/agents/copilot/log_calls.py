@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from termdeck.agents.logs.fields import Json, mapping, string
-from termdeck.agents.logs.tools import file_diff, replacement_diff, tool_call
+from termdeck.agents.logs.tools import excerpt_diff, file_diff, replacement_diff, tool_call
 from termdeck.core.conversation import ToolCall, ToolStatus
 
 _FILE_DIFF = re.compile(
@@ -26,7 +26,8 @@ def started_call(data: Json) -> ToolCall:
     call = tool_call(name, arguments)
     old = string(arguments.get("old_str"))
     new = string(arguments.get("new_str")) or string(arguments.get("file_text"))
-    diff = replacement_diff(call.subject, old, new) if old or new else ""
+    compare = replacement_diff if "file_text" in arguments else excerpt_diff
+    diff = compare(call.subject, old, new) if old or new else ""
     subject = call.subject or string(arguments.get("message") or arguments.get("summary"))
     return replace(call, subject=subject, diff=diff)
 

@@ -1,10 +1,12 @@
 """Describe a tool call from its arguments. Agents name the same arguments in a few ways."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from termdeck.agents.logs.fields import Json, mappings, string
 from termdeck.core.conversation import ToolCall
+from termdeck.core.hunks import EXCERPT_MARK
 
 PATH_ARGUMENTS = ("file_path", "filePath", "notebook_path", "path")
 _SUBJECT = (
@@ -55,6 +57,11 @@ def replacement_diff(path: str, old: str, new: str) -> str:
     return file_diff(path, [header, *("-" + x for x in before), *("+" + x for x in after)])
 
 
+def excerpt_diff(path: str, old: str, new: str) -> str:
+    """For an edit that quotes the text that it replaces, and does not say where that stands."""
+    return re.sub(r"(?m)^@@ .* @@$", rf"\g<0> {EXCERPT_MARK}", replacement_diff(path, old, new))
+
+
 def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
@@ -73,5 +80,5 @@ def _requested_diff(arguments: Json) -> str:
         old = _first(edit, ("old_string", "oldString", "oldText"))
         new = _first(edit, ("new_string", "newString", "newText", "content"))
         if path and (old or new):
-            diffs.append(replacement_diff(path, old, new))
+            diffs.append((excerpt_diff if old else replacement_diff)(path, old, new))
     return "".join(diffs)

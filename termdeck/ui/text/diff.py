@@ -40,16 +40,17 @@ def _lines(diff: str, columns: int, names: bool, split: bool) -> Iterator[Line]:
     follows_hunk = False
     for part in diff_parts(diff, PIECE_LINES):
         if isinstance(part, FileName):
-            if names:
-                yield []
-                yield from wrap([("strong", shown_text(part.path))], columns)
+            if not names:
+                continue  # Two edits of one file then have a gap between them, as hunks do.
+            yield []
+            yield from wrap([("strong", shown_text(part.path))], columns)
         elif isinstance(part, DiffNote):
             yield from note_rows(part, columns)
         else:
             if part.starts_hunk and (follows_hunk or part.context):
                 yield gap_row(part, columns)
             pairs, colours = list(paired(part.lines)), coloured(part.lines, part.path)
-            shape = DiffShape(columns, part.digits if part.old or part.new else 0)
+            shape = DiffShape(columns, part.digits if part.is_placed else 0)
             if split and columns >= SIDE_BY_SIDE_FROM and part.old and part.new:
                 yield from (row for pair in pairs for row in shape.pair_rows(pair, colours))
             else:

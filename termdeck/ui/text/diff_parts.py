@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import field
 
 from termdeck.core.dataclass import dataclass
+from termdeck.core.hunks import EXCERPT_MARK
 from termdeck.workspace.pacing import paced
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
@@ -49,6 +50,8 @@ class HunkLines:
     starts_hunk: bool = False
     """It is not the rest of a long hunk, and has a header."""
     lines: list[DiffLine] = field(default_factory=list)
+    is_placed: bool = False
+    """Its numbers are those of its file, so they may be shown."""
 
     @property
     def digits(self) -> int:
@@ -71,7 +74,7 @@ def diff_parts(diff: str, most_lines: int | None = None) -> Iterator[DiffPart]:
         if sign in " +-" and (left or not (starts_file or old_name)):
             if len(hunk.lines) == most_lines:
                 yield _finished(hunk)
-                hunk = HunkLines(hunk.path, hunk.old, hunk.new)
+                hunk = HunkLines(hunk.path, hunk.old, hunk.new, is_placed=hunk.is_placed)
             numbers = (next(old, 0) if sign != "+" else 0, next(new, 0) if sign != "-" else 0)
             left -= sum(map(bool, numbers))
             hunk.lines.append(DiffLine(sign, *numbers, line[1:]))
@@ -133,7 +136,9 @@ def _opened(path: str, header: str) -> HunkLines:
     old, old_size, new, new_size = (int(number or 1) for number in found.groups()[:4])
     # An empty side starts at 0, which is no line's number.
     old, new = max(1, old), max(1, new)
-    return HunkLines(path, range(old, old + old_size), range(new, new + new_size), found[5], True)
+    sides = range(old, old + old_size), range(new, new + new_size)
+    is_placed = found[5] != EXCERPT_MARK
+    return HunkLines(path, *sides, found[5] if is_placed else "", True, is_placed=is_placed)
 
 
 def _finished(hunk: HunkLines) -> HunkLines:

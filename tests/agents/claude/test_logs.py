@@ -71,7 +71,7 @@ def test_results_find_their_calls_and_a_new_prompt_ends_the_rest(home):
 
 def test_an_edit_shows_what_was_asked_and_then_what_was_done(home):
     home.say("c", call("e", "Edit", file_path="x.py", old_string="a\nb", new_string="a\nc"))
-    assert home.read("claude", "c")[0][0].tool.diff.endswith("@@ -1,2 +1,2 @@\n a\n-b\n+c\n")
+    assert home.read("claude", "c")[0][0].tool.diff.endswith("@@ -1,2 +1,2 @@ …\n a\n-b\n+c\n")
     hunk = {"oldStart": 8, "oldLines": 1, "newStart": 8, "newLines": 1, "lines": ["-b", "+c"]}
     home.say("c", result("e", "", toolUseResult={"filePath": "x.py", "structuredPatch": [hunk]}))
     assert home.read("claude", "c")[0][0].tool.diff.endswith("@@ -8,1 +8,1 @@\n-b\n+c\n")

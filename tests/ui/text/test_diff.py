@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termdeck.agents.logs.tools import tool_call
 from termdeck.core.text import visible
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.diff_parts import HunkLines, diff_counts, diff_parts
@@ -170,3 +171,16 @@ def test_each_line_has_its_own_numbers_sign_and_hunk(old, new, context):
 def test_any_text_is_drawn_safely_within_its_width(rows, columns):
     for line in diff_lines("\n".join(rows), columns):
         assert cells(plain(line)) <= columns and visible(plain(line)) == plain(line)
+
+
+def test_an_edit_is_numbered_only_if_its_place_in_the_file_is_known():
+    def proposed(**arguments):
+        return shown(tool_call("Edit", {"file_path": "a", **arguments}).diff, names=False)
+
+    edits = [
+        {"old_string": "a\n-- b", "new_string": "a\n++ c"},
+        {"old_string": "d", "new_string": ""},
+    ]
+    assert proposed(edits=edits) == ["  a", "- -- b", "+ ++ c", "  ⋯", "- d"]
+    assert proposed(old_string="a", new_string="b\n" * 400)[-1] == "+ b"
+    assert proposed(content="a\n") == ["      1 + a"]
