@@ -146,6 +146,17 @@ def adopt(deck: Deck, program: Kept) -> Session:
     return session
 
 
+def take_over(deck: Deck, popup: Session, record: SessionRecord, program: Kept) -> Session:
+    """Open a session that goes on with a popup's program, and with its screen."""
+    session = open_record(deck, record)
+    session.terminal, session.title, session.reports = popup.terminal, popup.title, popup.reports
+    session.offset, session.mid_record = popup.offset, popup.mid_record
+    session.restored.set()
+    attach(deck, session, program)
+    deck.sessions.save(record)
+    return session
+
+
 def _check_room(deck: Deck) -> None:
     if len(deck.sessions.open) >= SESSION_LIMIT:
         raise TermdeckError(f"{SESSION_LIMIT} sessions are open, which is the limit; close some")

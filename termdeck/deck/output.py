@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import field
 
 from termdeck.config.sections.terminal import TerminalSettings
@@ -73,8 +73,11 @@ class Output:
                 has_more = next(steps, False) is None
                 await asyncio.sleep(0)
 
-    def forget(self, session: Session) -> None:
-        self._backlogs.pop(session.id, None)
+    def forget(self, session: Session) -> Iterable[Record | Callable[[], None]]:
+        """Returns what was still waiting."""
+        backlog = self._backlogs.pop(session.id, _Backlog())
+        waiting, backlog.items = backlog.items, deque()
+        return waiting
 
     def _next_turn(self, session: Session, backlog: _Backlog) -> None:
         backlog.scheduled = False

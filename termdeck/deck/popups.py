@@ -3,7 +3,8 @@
 Each has a pty in the keeper and a screen here, so it outlives a client and a server as a session
 does. But it has no record, is not among `deck.sessions`, and emits none of the events that the
 watches, transcripts and checkpoints listen to. What the next server must know of it is in its
-own environment, and its folder goes when it closes.
+own environment, and its folder goes when it closes. `popup_agents.py` turns one that holds an agent
+into a session, which keeps its id.
 """
 
 import asyncio
@@ -116,6 +117,13 @@ class PopupStarted:
 
 
 @dataclass(frozen=True)
+class PopupHidden:
+    """A client shows it no longer. Another one still may."""
+
+    popup: Popup
+
+
+@dataclass(frozen=True)
 class PopupEnded:
     """Its program has ended. If it has nothing to show, `PopupClosed` follows."""
 
@@ -157,11 +165,13 @@ class Popups:
         if popup := self.shown.pop(viewpoint, None):
             if popup.stage is Stage.ENDED and popup not in self.shown.values():
                 self._remove(popup)
+            self._deck.events.emit(PopupHidden(popup))
             self._deck.events.emit(Changed())
 
     def leave(self, viewpoint: Viewpoint) -> None:
         if popup := self.shown.pop(viewpoint, None):
             popup.left_open = popup not in self.shown.values()
+            self._deck.events.emit(PopupHidden(popup))
 
     def welcome(self, viewpoint: Viewpoint) -> None:
         if left := [popup for popup in self if popup.left_open]:
@@ -268,7 +278,7 @@ class Popups:
         """Remove the output of the popups that a reboot has ended."""
         left = self._deck.paths.sessions.glob(f"{ID_PREFIX}*")
         for id in await asyncio.to_thread(lambda: [folder.name for folder in left]):
-            if id not in self._popups:
+            if id not in self._popups and id not in self._deck.sessions.records:
                 await self._deck.part(Snapshots).remove_folder(id)
 
     async def _save_screens(self) -> None:
@@ -318,13 +328,18 @@ class Popups:
 
     def _remove(self, popup: Popup) -> None:
         deck = self._deck
-        if self._popups.pop(popup.id, None) is None:
+        if popup.id not in self._popups:
             return
-        popup.stage = Stage.CLOSED
-        self.shown = {viewpoint: one for viewpoint, one in self.shown.items() if one is not popup}
         if popup.kept:
             deck.keeper.release(popup.kept.handle)
         deck.part(Output).forget(popup)
         deck.events.spawn(deck.part(Snapshots).remove_folder(popup.id))
-        deck.events.emit(PopupClosed(popup))
-        deck.events.emit(Changed())
+        self.forget(popup)
+
+    def forget(self, popup: Popup) -> None:
+        """It is a popup no longer. Its program and its folder are the caller's to deal with."""
+        del self._popups[popup.id]
+        popup.program, popup.stage = None, Stage.CLOSED
+        self.shown = {viewpoint: one for viewpoint, one in self.shown.items() if one is not popup}
+        self._deck.events.emit(PopupClosed(popup))
+        self._deck.events.emit(Changed())

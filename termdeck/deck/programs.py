@@ -41,7 +41,8 @@ class Programs:
         self._quiet_until = 0.0
 
     def started(self, program: Kept) -> None:
-        if program.session.startswith(ID_PREFIX):
+        is_session = program.session in self._deck.sessions.records
+        if program.session.startswith(ID_PREFIX) and not is_session:
             self._sessions[program.handle] = self._deck.part(Popups).attach(program)
             if program.exit_code is not None:
                 self.exited(program.handle, program.exit_code)
@@ -71,6 +72,16 @@ class Programs:
             self._deck.events.emit(Started(session, kept=False))
         if program.exit_code is not None:
             self.exited(program.handle, program.exit_code)
+
+    def is_running(self, program: Kept) -> bool:
+        """This knows of an exit at once, and a session only after the output that came before."""
+        return program.handle in self._sessions
+
+    def reroute(self, program: Kept, session: Session) -> None:
+        """From now on the program is this session's, with the output that has yet to be shown."""
+        before, self._sessions[program.handle] = self._sessions[program.handle], session
+        for item in self._output.forget(before):
+            self._output.arrive(session, item)
 
     def recorded(self, handle: int, record: Record) -> None:
         if session := self._sessions.get(handle):

@@ -16,6 +16,7 @@ from termdeck.deck.labels import Labels
 from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.onlookers import Onlookers
 from termdeck.deck.output import Output
+from termdeck.deck.popup_agents import PopupAgents
 from termdeck.deck.popups import Popups
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
@@ -99,6 +100,7 @@ PARTS = (
     Removals,
     Projects,
     TabNames,
+    PopupAgents,
     Sizing,
     Onlookers,
     Setups,

@@ -67,7 +67,9 @@ class Watch:
         self._doubts = Doubts()
 
     def start(self, kept: bool) -> None:
-        if not kept:
+        if kept:
+            self._agent.suspect_agent()  # What would have told of one came before this watch.
+        else:
             self._memory.save()
         self._tasks.append(self.program.deck.events.spawn(self._run(kept)))
 

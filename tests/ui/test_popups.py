@@ -2,7 +2,7 @@ import psutil
 import pytest
 
 from termdeck.terminal.effects import Bell
-from tests.harness.agents import await_request, install_fake, submit
+from tests.harness.agents import await_request, install_fake, submit, write_fake
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 
@@ -198,6 +198,52 @@ def test_a_request_is_told_of_and_answered_while_a_popup_is_open(termdeck, conso
     console.lose("y once")
     console.press("esc")
     console.see("┃yy")
+
+
+def hidden_agent(termdeck):
+    def found():
+        return [one for one in termdeck.call("ls") if one["agent"] == "fake"]
+
+    return until(found)[0]["id"]
+
+
+@pytest.mark.parametrize("how", ["scratch", "command"])
+def test_a_popup_with_a_waiting_agent_becomes_a_session_when_it_is_put_away(termdeck, how):
+    program = write_fake(termdeck)
+    install_fake(termdeck, f'[commands.ask]\nrun = "{program} --mode ask"\nkey = "G"\n')
+    termdeck.new(name="below")
+    console = termdeck.attach()
+    console.prefix("`" if how == "scratch" else "G")
+    if how == "scratch":
+        console.type(f"{program} --mode ask\r")
+    console.see("┃---")
+    console.type("RUN: touch made\r")
+    console.see("Run this?")
+    assert len(termdeck.call("ls")) == 1
+
+    console.prefix("~")
+    console.see("is now the session")
+    agent = hidden_agent(termdeck)
+    assert "touch made" in await_request(termdeck, agent)["text"]
+    termdeck.run("server", "restart")
+    termdeck.call("approve", request=await_request(termdeck, agent)["id"])
+    until((termdeck.folder / "made").exists)
+    termdeck.await_state(agent, "idle")
+    assert "RUN: touch made" in termdeck.screen(agent)
+    assert termdeck.session("below")["focused"]
+    assert "□" not in console.text
+
+
+def test_an_agent_that_starts_in_a_hidden_popup_becomes_a_session(termdeck, console):
+    console.prefix("`")
+    console.type(f"until test -e go; do sleep 0.1; done; {write_fake(termdeck)}\r")
+    console.prefix("`")
+    console.lose("Scratch shell")
+    (termdeck.folder / "go").touch()
+    termdeck.await_state(hidden_agent(termdeck), "idle")
+    console.prefix("`")
+    console.type("echo fresh-$((1 + 1))\r")
+    console.see("Scratch shell", "fresh-2")
 
 
 def test_popups_end_with_everything_else_and_their_output_is_removed(termdeck, console):
