@@ -54,6 +54,10 @@ class Verdict:
     def reported_message(self) -> str:
         return self.message if self.source == "report" else ""
 
+    def with_logged_error(self, error: str) -> "Verdict":
+        reason = "its log ends in an error"
+        return replace(self, state=State.ERROR, source="log", reason=reason, message=error)
+
 
 def leading_report(reports: Mapping[str, ProgramReport]) -> ProgramReport | None:
     """Any part that is blocked blocks the program; otherwise the program's own word counts."""

@@ -1,39 +1,32 @@
-"""Decide what state a program is in and what it asks. Nothing here has a clock, I/O or state.
-
-`decide` runs at each look. `pair_offers` runs at each report, and `decide_questions` after a look.
-"""
+"""Decide what state a program is in and what it asks. Nothing here has a clock, I/O or state."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
 
-from termdeck.agents.channel import ChannelState, Offer
-from termdeck.agents.dialogs import Dialog
+from termdeck.agents.channel import ChannelState
 from termdeck.agents.profile import Profile
-from termdeck.agents.request import Request, plan_title
 from termdeck.agents.verdict import Verdict
 from termdeck.agents.view import squashed
-from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
-from termdeck.core.signal import SignalKind
 from termdeck.deck.resume import RESTARTED, WOKEN
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
-from termdeck.watch.evidence import CloserLook, Conclusion, RequestStep, Sighting, WatchEvidence
+from termdeck.watch.decide_request import decide_request
+from termdeck.watch.evidence import (
+    AT_REST,
+    CloserLook,
+    Conclusion,
+    WatchEvidence,
+)
 
-AT_REST = (State.IDLE, State.ERROR)
 _DIVIDER = re.compile(rf"^── (?:{RESTARTED}|{WOKEN}) .*", re.MULTILINE)
 
 _ROOMY_COLUMNS, _ROOMY_LINES = 100, 30
-_UNKNOWN_DIALOG_LINES = 20
-_NAMED_BY = 40
-"""A report names a request by this many characters of its text, at least."""
 
 
 def decide(facts: WatchEvidence) -> Conclusion:
     result = _decide_state(facts)
-    return result if result.too_early else _decide_request(facts, result)
+    return result if result.too_early else decide_request(facts, result)
 
 
 def _decide_state(facts: WatchEvidence) -> Conclusion:
@@ -211,147 +204,3 @@ def _doubt(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if weak and verdict.state is not facts.state and facts.now - since < timing.DOUBT:
         return result.noting(weak_since=since).postponed(timing.RECHECK)
     return result.noting(weak_since=None)
-
-
-def _decide_request(facts: WatchEvidence, result: Conclusion) -> Conclusion:
-    """Of the request that the screen shows, where no channel has brought it."""
-    verdict, posted = result.verdict, facts.posted
-    blocked = verdict.state is State.BLOCKED
-    dialog = verdict.dialog if verdict.dialog and verdict.dialog.rule.blocking else None
-    if posted and facts.answering:
-        return result.again(timing.RECHECK)
-    if facts.waits_on_offer:
-        return replace(result, step=RequestStep.CLEAR)
-    if posted and posted.releases == facts.releases:
-        if dialog:
-            result, stands = result.noting(missed=0), _is_same_dialog(posted, dialog, facts.size[0])
-        elif _may_be_redrawing(facts, posted):
-            result = result.noting(missed=facts.doubts.missed + 1).again(timing.RECHECK)
-            stands = blocked or result.doubts.missed < timing.DRAWING_LOOKS
-        else:
-            stands = blocked
-        if stands:
-            return result
-    if not (dialog or blocked):
-        return replace(result, step=RequestStep.CLEAR)
-    sighting, noticed = Sighting(dialog, facts.releases, facts.size[0], facts.now), facts.noticed
-    if noticed and (noticed.releases, noticed.fingerprint) == (
-        facts.releases,
-        sighting.fingerprint,
-    ):
-        sighting = replace(sighting, shown_at=noticed.shown_at)
-    step, request = _read_request(facts, verdict, dialog, waited=facts.now - sighting.shown_at)
-    return replace(result, step=step, sighting=sighting, request=request)
-
-
-def _is_same_dialog(posted: Sighting, dialog: Dialog, columns: int) -> bool:
-    if not posted.dialog or posted.fingerprint != dialog.fingerprint:
-        return False
-    return dialog.line == posted.dialog.line or columns != posted.columns
-
-
-def _may_be_redrawing(facts: WatchEvidence, posted: Sighting) -> bool:
-    """A prompt in scrolling output is never drawn again."""
-    scrolls = posted.dialog and posted.dialog.line is not None
-    return facts.now - facts.last_output < timing.DRAWING and not scrolls
-
-
-def _read_request(
-    facts: WatchEvidence, verdict: Verdict, dialog: Dialog | None, waited: float
-) -> tuple[RequestStep, Request | None]:
-    if dialog is None:
-        # An agent holds its dialog back for as long as the user types.
-        patience = timing.BETTER_TEXT if facts.profile.box else timing.BETTER_TEXT_BRIEFLY
-        due = min(waited, facts.now - facts.last_input) >= patience
-        return RequestStep.POST, _unexplained_request(facts, verdict) if due else None
-    begins_turn = facts.prompt_submitted and verdict.state is State.BLOCKED
-    in_turn = (facts.in_turn or begins_turn) and dialog.line is None
-    expected = facts.channel_always_open or (in_turn and facts.channel.connected)
-    if (expected and waited < timing.CHANNEL) or (dialog.guessed and waited < timing.BETTER_TEXT):
-        return RequestStep.POST, None
-    if dialog.rule.peek:
-        return RequestStep.PEEK, None
-    shown = dialog.request
-    if dialog.rule.plan != "none" and shown.detail:
-        shown = replace(shown, text=plan_title(shown.detail), plan=shown.detail, detail="")
-    elif shown.text == dialog.rule.name and verdict.reported_message:
-        shown = replace(shown, text=verdict.reported_message, source="report")
-    if _may_be_logged(dialog, facts.profile, in_turn):
-        patience = timing.BETTER_TEXT_BRIEFLY if shown.complete else timing.BETTER_TEXT
-        return RequestStep.SEARCH_LOG, shown if waited >= patience else None
-    return RequestStep.POST, shown if dialog.line is None or waited > timing.PROMPT_LINE else None
-
-
-def _unexplained_request(facts: WatchEvidence, verdict: Verdict) -> Request:
-    permission = facts.report and facts.report.kind == "permission"
-    return Request(
-        SignalKind.APPROVAL if permission else SignalKind.QUESTION,
-        verdict.message or "It waits for you in its pane",
-        source="report",
-        detail="\n".join(facts.text.strip("\n").splitlines()[-_UNKNOWN_DIALOG_LINES:]),
-    )
-
-
-def _may_be_logged(dialog: Dialog, profile: Profile, in_turn: bool) -> bool:
-    if dialog.rule.plan != "none":
-        return True  # A plan may be proposed after its turn has ended.
-    if dialog.rule.at_cursor:
-        acts = bool(dialog.request.command or dialog.request.paths)
-        return acts and profile.logs_requests != "none"
-    if dialog.guessed or not in_turn:
-        return False
-    edits = bool(dialog.request.paths or dialog.request.mcp_tool)
-    return profile.logs_requests == "all" or (profile.logs_requests == "edits" and edits)
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """Which offer the agent's own dialog is about."""
-
-    wait: object = None
-    """Tells one dialog from the next. None while there is none."""
-    offer: Offer | None = None
-    answered: tuple[Offer, ...] = ()
-    """Those that the user has answered in the pane."""
-    look_again: float | None = None
-
-
-def pair_offers(
-    last: Pairing,
-    arrivals: Mapping[Offer, tuple[float, int]],
-    wait: object,
-    said: str,
-    releases: int,
-    now: float,
-) -> Pairing:
-    """If the user answers in the pane, Claude Code never ends the hook. Only the dialog ends.
-
-    `arrivals` has when each offer came, and the releases by then. `said` is the dialog's text.
-    """
-    if last.offer and wait == last.wait:
-        return Pairing(wait, last.offer)
-    answered = (last.offer,) if last.offer else ()
-    shown = [offer for offer in arrivals if offer.in_pane and offer is not last.offer]
-    if wait is not None:
-        named = [
-            one for one in shown if squashed(one.requests[0].text)[:_NAMED_BY] in squashed(said)
-        ]
-        return Pairing(wait, next(iter(named or shown), None), answered)
-    # Some dialog has ended since these came, and none has followed that could be their own.
-    passed = [offer for offer in shown if arrivals[offer][1] != releases]
-    overdue = (offer for offer in passed if now - arrivals[offer][0] > timing.DIALOG_AFTER_HOOK)
-    again = timing.DIALOG_AFTER_HOOK / 2 if passed else None
-    return Pairing(answered=(*answered, *overdue), look_again=again)
-
-
-def decide_questions(
-    verdict: Verdict, waiting: bool, count: int, dropped: bool, missed_for: float
-) -> Literal["read", "shown", "dropped", "missed", "gone", "unchanged"]:
-    """What has become of the questions that do not block the agent; see `OpenQuestions`."""
-    if (dialog := verdict.dialog) and not dialog.rule.blocking:
-        return "read" if dropped or not dialog.count or dialog.count != count else "shown"
-    if not waiting or verdict.state in (State.BLOCKED, State.UNKNOWN):
-        return "unchanged"
-    if verdict.state in AT_REST and (count or dropped):
-        return "dropped"
-    return "gone" if dropped or missed_for > timing.QUESTIONS_GONE else "missed"

@@ -13,6 +13,8 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
 from termdeck.terminal.effects import ProgramReport
 
+AT_REST = (State.IDLE, State.ERROR)
+
 
 @dataclass(frozen=True)
 class Sighting:

@@ -15,7 +15,7 @@ from termdeck.agents.logs.fields import Json
 from termdeck.core.answer import Answer
 from termdeck.deck.events import StopAsked
 from termdeck.watch import timing
-from termdeck.watch.decide import Pairing, pair_offers
+from termdeck.watch.pairing import Pairing, pair_offers
 from termdeck.watch.postings import Posting, Postings
 from termdeck.watch.program import AnswerNotTaken, RequestChanged, WatchedProgram
 from termdeck.watch.reports import Reports

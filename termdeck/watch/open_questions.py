@@ -15,9 +15,10 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries
 from termdeck.watch import timing
-from termdeck.watch.decide import AT_REST, decide_questions
+from termdeck.watch.decide_request import decide_questions
 from termdeck.watch.dialog_keys import DialogKeys
 from termdeck.watch.events import AnsweredLate
+from termdeck.watch.evidence import AT_REST
 from termdeck.watch.postings import Posting, Postings
 from termdeck.watch.program import RequestChanged, WatchedProgram
 from termdeck.watch.reports import Reports

@@ -14,8 +14,8 @@ from termdeck.deck.turn_events import TurnOutcome, TurnStarted
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
-from termdeck.watch.decide import AT_REST
 from termdeck.watch.events import LimitChanged
+from termdeck.watch.evidence import AT_REST
 from termdeck.watch.memory import WatchMemory
 from termdeck.watch.program import WatchedProgram
 from termdeck.watch.reports import Reports
@@ -126,10 +126,7 @@ class StateTracker:
         if report:  # It may have come while no server ran.
             self._turn.follow_report(as_meant(self._session.profile, report))
         if verdict.state in AT_REST and (error := self._turn.unreported_error):
-            reason = "its log ends in an error"
-            verdict = self.verdict = replace(
-                verdict, state=State.ERROR, source="log", reason=reason, message=error
-            )
+            verdict = self.verdict = verdict.with_logged_error(error)
         self._follow_verdict(verdict)
         if verdict.state is not State.ERROR:
             self._failed_at = None

@@ -193,10 +193,7 @@ class Watch:
         elif verdict.state is State.ERROR and not verdict.message:
             verdict = replace(verdict, message=await self._logged_error())  # It may be out of view.
         elif verdict.state is State.IDLE and (error := await self._hidden_error()):
-            reason = "its log ends in an error"
-            verdict = replace(
-                verdict, state=State.ERROR, source="log", reason=reason, message=error
-            )
+            verdict = verdict.with_logged_error(error)
         self._state.believe(verdict)
         await self._requests.carry_out(conclusion)
         await self._questions.follow(verdict)

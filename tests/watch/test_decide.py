@@ -14,8 +14,10 @@ from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
-from termdeck.watch.decide import Pairing, decide, decide_questions, pair_offers
+from termdeck.watch.decide import decide
+from termdeck.watch.decide_request import decide_questions
 from termdeck.watch.evidence import Doubts, RequestStep, Sighting, WatchEvidence
+from termdeck.watch.pairing import Pairing, pair_offers
 
 NOW = 1000.0
 PROFILE = r"""
