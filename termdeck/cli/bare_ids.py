@@ -12,7 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import machine_names
 from termdeck.core.paths import Paths
 
-_ID = re.compile(r"(sig-)?[0-9a-f]{8}")
+_ID = re.compile(r"(sig-|popup-)?[0-9a-f]{8}")
 
 
 def with_machines(command: Command, given: Mapping[str, Any]) -> dict[str, Any]:
