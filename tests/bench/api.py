@@ -15,17 +15,14 @@ import selectors
 import socket
 import statistics
 import sys
-import tempfile
 import time
 from base64 import b64encode
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
-from termdeck.core.paths import Paths
 from termdeck.core.tokens import token
-from tests.harness.product import Product
+from tests.bench.scratch import scratch_product
 
 READERS, KEYS, FLOOD_MB = 50, 300, 10
 ECHO_LIMIT, GROWTH_LIMIT_MB = 3, 5
@@ -122,15 +119,8 @@ def measure(termdeck):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as root:
-        for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
-            os.environ[f"XDG_{kind}_HOME"] = f"{root}/{kind.lower()}"
-        os.environ |= {"HOME": root, "TERM": "xterm-256color"}
-        termdeck = Product(Paths(), Path(root))
-        try:
-            return measure(termdeck)
-        finally:
-            termdeck.clean_up()
+    with scratch_product() as termdeck:
+        return measure(termdeck)
 
 
 if __name__ == "__main__":

@@ -13,17 +13,14 @@ import os
 import re
 import statistics
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from termdeck.core.paths import Paths
 from termdeck.keeper.log_reader import read_log
+from tests.bench.scratch import scratch_product
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
-from tests.harness.product import Product
 
 EACH = 20
 REAL = ("claude", "claude", "codex", "codex", "opencode")
@@ -103,19 +100,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--fake", action="store_true", help="use the scripted agent")
     fake = parser.parse_args().fake or "MOCK_MODEL_URL" not in os.environ
-    with tempfile.TemporaryDirectory() as root:
-        for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
-            os.environ[f"XDG_{kind}_HOME"] = f"{root}/{kind.lower()}"
-        folder = Path(root, "shop")
-        folder.mkdir()
-        termdeck = Product(Paths(), folder)
-        try:
-            if fake:
-                os.environ["HOME"] = root
-                install_fake(termdeck)
-            return measure(termdeck, ("fake",) * len(REAL) if fake else REAL)
-        finally:
-            termdeck.clean_up()
+    with scratch_product(agents_home=None if fake else os.environ["HOME"]) as termdeck:
+        if fake:
+            install_fake(termdeck)
+        return measure(termdeck, ("fake",) * len(REAL) if fake else REAL)
 
 
 if __name__ == "__main__":

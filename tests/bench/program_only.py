@@ -9,15 +9,12 @@ screen. It fails if a turn gets no checkpoint, or if `idle` lasts a second into 
 
 import os
 import sys
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
-from termdeck.core.paths import Paths
+from tests.bench.scratch import scratch_product
 from tests.harness.agents import prepare_real
-from tests.harness.product import Product
 from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import await_turn, changed, history_of
 from tests.workspace.checkouts import repository
@@ -116,14 +113,8 @@ def main():
     unsafe = 0
     print("program   samples  right  unknown   late  wrong  latest")
     for name in sys.argv[1:] or SUBJECTS:
-        with tempfile.TemporaryDirectory() as root:
-            os.environ.update(XDG_DATA_HOME=root, XDG_CONFIG_HOME=f"{root}/config")
-            (folder := Path(root, "shop")).mkdir()
-            termdeck = Product(Paths(), folder)
-            try:
-                tally = measure(termdeck, SUBJECTS[name])
-            finally:
-                termdeck.clean_up()
+        with scratch_product(agents_home=os.environ["HOME"]) as termdeck:
+            tally = measure(termdeck, SUBJECTS[name])
         total, kinds = tally.counts.total(), ("right", "unknown", "late", "wrong")
         shares = " ".join(f"{tally.counts[one] / total:7.0%}" for one in kinds)
         print(f"{name:9} {total:7} {shares} {tally.latest:5.1f} s")
