@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -121,6 +122,10 @@ class Product:
             for process in started:
                 with suppress(psutil.Error):
                     process.kill()
+        if "MOCK_MODEL_URL" in os.environ:
+            # A Qwen Code that is killed as it starts leaves this lock in the rig's home. The next
+            # one gives up on it before it is stale, and stays at "Initializing" for ever.
+            shutil.rmtree(Path.home() / ".qwen/extension-store/lock.lock", ignore_errors=True)
 
     def processes(self):
         found = self._forks.processes() if self._forks else []
