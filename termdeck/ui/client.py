@@ -113,13 +113,21 @@ class Client:
     def open(self, view: ScreenPart) -> None:
         view.opened_by = acting.get() or (self.views[-1].opened_by if self.views else "")
         self.views.append(view)
-        self.redraw()
+        self._opened(view)
 
     def open_in_pane(self, session: Session, view: ScreenPart) -> None:
         if before := self.pane_views.get(session.id):
             self.close(before)
         self.pane_views[session.id] = view
-        self.redraw()
+        self._opened(view)
+
+    def _opened(self, view: ScreenPart) -> None:
+        # Work such as a landing outlasts the client that began it. Nothing else would close the
+        # view that it then opens, so that view would listen to the deck for ever.
+        if self.ended.done():
+            self.close(view)
+        else:
+            self.redraw()
 
     def close(self, view: ScreenPart) -> None:
         if view in self.views or view in self.pane_views.values():
