@@ -97,3 +97,24 @@ def test_a_project_shows_only_its_own_panes_of_a_mixed_tab(termdeck, tmp_path):
     console.type("y")
     console.see("in-feed")
     assert tabs(termdeck) == [("shop/cart", "cart", "stock"), ("blog/feed", "feed")]
+
+
+def test_a_dialog_acts_on_the_tab_that_it_showed_though_others_close(termdeck):
+    for name in ("a", "b", "c", "d"):
+        showing(termdeck, name, tab=True)
+    console = termdeck.attach()
+    console.see("in-d")
+    console.prefix("m")
+    console.see("Move d to")
+    console.press("down")
+    termdeck.run("close", "a")
+    console.press("enter")
+    until(lambda: [tab[1:] for tab in tabs(termdeck)] == [("b", "d"), ("c",)])
+
+    termdeck.run("focus", "c")
+    console.see("in-c")
+    console.prefix(",")
+    console.see("Name this tab")
+    termdeck.run("focus", "b")
+    console.type("notes\r")
+    until(lambda: [tab["name"] for tab in termdeck.call("tab list")] == ["", "notes"])

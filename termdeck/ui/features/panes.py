@@ -7,6 +7,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
 from termdeck.deck.tab_names import TabNames
+from termdeck.deck.tabs import Tab
 from termdeck.deck.tiling import Direction, Side
 from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
@@ -68,10 +69,14 @@ def _move_pane(client: Client) -> None:
 
     deck, session = client.deck, focused(client)
     move = partial(client.run, "pane move", session=session.id)
+
+    def move_to(tab: Tab) -> None:
+        move(tab=_number_now(client, tab))
+
     entries = [
         PickerItem(
             f"{number} {deck.part(TabNames).of(tab).text}",
-            partial(move, tab=number),
+            partial(move_to, tab),
             ", ".join(deck.sessions.everywhere[pane].label for pane in tab.panes),
         )
         for number, tab in enumerate(deck.tabs, 1)
@@ -82,10 +87,18 @@ def _move_pane(client: Client) -> None:
 
 def _rename_tab(client: Client) -> None:
     tab = client.deck.tabs.holding(focused(client).id)
-    name = tab.name if tab else ""
-    client.open(
-        Ask(client, "Name this tab", lambda text: client.run("tab rename", name=text), name)
-    )
+
+    def rename(name: str) -> None:
+        client.run("tab rename", name=name, tab=_number_now(client, tab))
+
+    client.open(Ask(client, "Name this tab", rename, tab.name if tab else ""))
+
+
+def _number_now(client: Client, tab: Tab | None) -> int:
+    """Tabs may close, and the focus may move, while a dialog about one of them is open."""
+    if tab is None or tab not in client.deck.tabs:
+        raise TermdeckError("that tab has closed")
+    return client.deck.tabs.number(tab)
 
 
 async def _close_tab(client: Client) -> None:
