@@ -34,8 +34,8 @@ class _ClickTarget:
 
     panel: Panel
     item: Item
-    buttons: Sequence[tuple[int, str]] = ()
-    """The column at which each button ends, and its action."""
+    buttons: Sequence[tuple[range, str]] = ()
+    """The columns of each button, and its action."""
 
     @property
     def meaning(self) -> tuple[str, bool]:
@@ -202,16 +202,17 @@ class Sidebar(View):
 
     def _buttons(self, panel: Panel, item: Item, selected: bool) -> tuple[Line, _ClickTarget]:
         line: Line = [("text", " ")]
-        ends = []
+        places = []
         for action, word in item.buttons:
             key = key_of(self.client.keymap, panel.mode, action) if selected else ""
+            start = _MARGIN + spans.width(line) + 1
             line += (
                 [("key", f" {key}"), ("text", f" {word}")]
                 if key
                 else [("text", " "), ("link", word)]
             )
-            ends.append((_MARGIN + spans.width(line), action))
-        return line, _ClickTarget(panel, item, ends)
+            places.append((range(start, _MARGIN + spans.width(line)), action))
+        return line, _ClickTarget(panel, item, places)
 
     # --- Input ---
 
@@ -308,7 +309,7 @@ class Sidebar(View):
         elif step := wheel_step(event):
             self._first[target.panel] = max(0, self._first[target.panel] + step)
         elif clicked:
-            action = next((action for end, action in target.buttons if event.x < end), "open")
+            action = next((one for place, one in target.buttons if event.x in place), "open")
             if action == "open":
                 target.item.actions[action]()
             else:

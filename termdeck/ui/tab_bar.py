@@ -75,7 +75,7 @@ class TabBar(View):
     def mouse(self, event: Mouse) -> None:
         if event.action == "press" and event.button == 1:
             self._press(event)
-        elif event.action == "drag":
+        elif event.action == "drag" and event.button == 1:
             self._drag(event.x)
         elif step := wheel_step(event):
             self.client.run("tab focus", which="previous" if step < 0 else "next")

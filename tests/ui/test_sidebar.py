@@ -41,6 +41,8 @@ def test_every_request_is_in_sight_and_only_a_whole_one_is_approved(termdeck, bl
 
     console.click(*console.find("▲ Task 4"))
     console.see("┏ Task 4")
+    console.click(1, console.find("once always no")[1])  # The margin is no button.
+    console.see("┏ Task 0")
     console.click(*console.find("once always no"))
     console.until(lambda: pending(termdeck) == [f"Task {number}" for number in range(1, 6)])
 

@@ -118,3 +118,25 @@ def test_a_dialog_acts_on_the_tab_that_it_showed_though_others_close(termdeck):
     termdeck.run("focus", "b")
     console.type("notes\r")
     until(lambda: [tab["name"] for tab in termdeck.call("tab list")] == ["", "notes"])
+
+
+def test_only_the_left_button_drags_a_tab(termdeck):
+    for name in ("a", "b"):
+        showing(termdeck, name, tab=True)
+    console = termdeck.attach()
+    console.see("in-b")
+    first, second = (console.rows[0].index(f" {number} ") + 1 for number in (1, 2))
+    console.click(first, 0)
+    console.see("in-a")
+
+    def drag(button, start, end):
+        console.mouse(start, 0, button)
+        console.mouse(end, 0, 32 + button)
+        console.mouse(end, 0, button, final="m")
+
+    drag(1, first, second)
+    console.type("after\r")
+    console.see("after")
+    assert [tab[1] for tab in tabs(termdeck)] == ["a", "b"]
+    drag(0, first, second)
+    until(lambda: [tab[1] for tab in tabs(termdeck)] == ["b", "a"])
