@@ -59,8 +59,12 @@ class Presence:
         focused = client.popup or client.session
         is_shown = focused in root.bare or focused in root.covered
         self._onlookers.show(self, focused if is_shown else None, (*root.bare, *root.covered))
-        if client.context.read_only:
-            return
+        if not client.context.read_only:
+            self._size_and_see_panes()
+        self.follow_mouse_mode()
+
+    def _size_and_see_panes(self) -> None:
+        client = self._client
         for shown, inside in self._root.insides.items():
             self._sizing.fit(client.viewpoint, shown, inside)
         session = self._in_focus()
@@ -69,7 +73,6 @@ class Presence:
         if session and looking and (session.unseen or session is not self._focused):
             client.deck.sessions.see(session)
         self._focused = session
-        self.follow_mouse_mode()
 
     def follow_mouse_mode(self) -> None:
         """Every movement is reported only while a menu or the focused program wants that."""

@@ -198,3 +198,10 @@ def _trimmed(row):
         (cell, style if cell != " " or "4" in style else "")
         for cell, style in zip(*row, strict=True)
     ]
+
+
+def test_a_read_only_client_leaves_the_mouse_to_the_terminal_too(termdeck):
+    termdeck.configure("[terminal]\nmouse = false\n")
+    console = termdeck.attach("attach", "--read-only")
+    console.see("read-only")
+    console.until(lambda: not console.terminal.screen.mouse_tracking)
