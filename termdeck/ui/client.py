@@ -15,6 +15,7 @@ from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
 from termdeck.config.keymap import Keymap
 from termdeck.config.sections.sidebar import SidebarSettings
+from termdeck.core.errors import as_user_error
 from termdeck.core.text import one_line
 from termdeck.deck.events import Message
 from termdeck.deck.popups import Popup, Popups
@@ -264,7 +265,7 @@ class Client:
         self.redraw()
 
     def fail(self, error: Exception) -> None:
-        self.say(self.deck.events.describe(error), error=True)
+        self.say(self.deck.events.describe(as_user_error(error) or error), error=True)
 
     def end(self, reason: str) -> None:
         if not self.ended.done():

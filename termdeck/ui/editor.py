@@ -67,8 +67,11 @@ async def edit_text(client: Client, text: str, name: str) -> str:
     path = _text_file(client, name)
 
     def write() -> None:
-        private_folder(path.parent)
-        path.write_text(text, "utf-8", "replace")
+        try:
+            private_folder(path.parent)
+            path.write_text(text, "utf-8", "replace")
+        except OSError as error:
+            raise TermdeckError(f"cannot write {path} for your editor: {error.strerror}") from error
 
     # An earlier text that could not be decoded is opened again, so that it can be saved anew.
     with suppress(NotText):

@@ -55,8 +55,11 @@ async def picture_pasted(client: Client) -> Path | None:
     """A private file with the clipboard's picture, if that holds one."""
     if not (picture := await client.desktop.picture()):
         return None
-    file = await asyncio.to_thread(new_place, client.deck.paths, "clipboard.png")
-    await asyncio.to_thread(file.write_bytes, picture)
+    try:
+        file = await asyncio.to_thread(new_place, client.deck.paths, "clipboard.png")
+        await asyncio.to_thread(file.write_bytes, picture)
+    except OSError as error:
+        raise TermdeckError(f"cannot save the clipboard's picture: {error.strerror}") from error
     return file
 
 
@@ -128,8 +131,9 @@ class RemotePastes:
                     await self._paste(session, copies, event)
                 else:
                     self._sessions.enter(session, event)
-        except TermdeckError as error:
-            self._client.say(f"{error}{self._keep_typed(session)}", error=True)
+        except Exception as error:
+            cause = self._client.deck.events.describe(error)
+            self._client.say(f"{cause}{self._keep_typed(session)}", error=True)
         finally:
             del self._waiting[session]
 

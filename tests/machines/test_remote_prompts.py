@@ -60,8 +60,14 @@ def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(
     assert copy.read_bytes() == big.read_bytes()
     assert (copy.stat().st_mode | copy.parent.stat().st_mode) & 0o77 == 0
 
+    in_the_way = termdeck.paths.data / "pasted"
+    in_the_way.touch()
+    console.type("\x16see this")
+    console.see("cannot save the clipboard's picture", "in its composer")
+    in_the_way.unlink()
     console.press("ctrl+v")
     console.see("clipboard.png")
+    console.lose("in its composer")
     assert copies(lab)["clipboard.png"].read_bytes() == b"\x89PNG shot"
 
     paste(console, huge, "lost?\r")

@@ -40,3 +40,13 @@ def test_a_view_that_opens_after_its_client_has_left_stops_listening(paths, in_p
         assert not (heard or client.views or client.pane_views)
 
     with_client(paths, story)
+
+
+def test_a_file_that_cannot_be_used_is_named_with_the_cause(paths):
+    def story(client):
+        with pytest.raises(OSError) as raised:
+            (paths.database / "notes").read_text()
+        client.fail(raised.value)
+        assert client.message.text == f"cannot use {paths.database}/notes: Not a directory"
+
+    with_client(paths, story)
