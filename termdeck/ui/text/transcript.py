@@ -172,8 +172,8 @@ def _call(call: ToolCall, columns: int, unfolded: bool, steps: int) -> Iterator[
         outcome = [(outcome[-1][0], " " + outcome[-1][1][0])]
     room = columns - width(start) - width(outcome)
     subject = _first_line(call.subject)
-    if cells(subject) > room > 1 and subject.startswith("/") and " " not in subject:
-        subject = "…" + subject[-(room - 1) :]
+    if subject.startswith("/") and " " not in subject:
+        subject = path_end(subject, room)
     heading = [*start, ("text" if unfolded else "muted", subject)]
     yield spread(heading, outcome, min(columns, width(heading) + width(outcome)))
     if unfolded:

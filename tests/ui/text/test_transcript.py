@@ -56,6 +56,7 @@ def test_a_long_path_keeps_its_name_and_the_outcome():
         "Edit", "/deep" * 20 + "/a.py", diff="--- a\n+++ a\n+x\n", status=ToolStatus.DENIED
     )
     assert shown(entry, 40) == ["▸ Edit  …/deep/deep/a.py  +1 -0 ⊘ denied"]
+    assert "/a.py" in shown(tool("Read", "/文書" * 20 + "/a.py"), 40)[0]
 
 
 def test_calls_in_a_row_stand_together():
