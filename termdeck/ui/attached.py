@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from termdeck.commands.context import Context
 from termdeck.commands.registry import Registry
@@ -88,8 +89,8 @@ class AttachedClient:
         client.listen(Effected, self._effected)
         client.listen(PopupEffected, self._effected)
         client.listen(RemoteEffected, self._effected)
-        client.listen(Closed, self._session_closed)
-        client.listen(RemoteClosed, self._session_closed)
+        client.listen(Closed, lambda closed: client.close_in_pane(closed.session))
+        client.listen(RemoteClosed, lambda closed: client.close_in_pane(closed.session))
         write(outer.ENTER + b"\x1b[?25l" + outer.QUERIES)
         self._lead()
         for feature in features:
@@ -129,13 +130,9 @@ class AttachedClient:
             if self._keyboard.passthrough.holds(self._events[0]):
                 self._paused = client.deck.events.spawn(self._await_editor())
                 break
-            event, before = self._events.popleft(), set(client.running)
+            event = self._events.popleft()
             colours = colours or isinstance(event, ColourReport)
-            try:
-                self._handle(event)
-            except Exception as error:
-                client.fail(error)
-            if begun := client.running - before:
+            if begun := client.tasks_begun_by(partial(self._handle, event)):
                 self._paused = client.deck.events.spawn(self._pause(begun))
         else:
             self._paused = self._paused or client.deck.events.spawn(self._pause(set()))
@@ -235,7 +232,3 @@ class AttachedClient:
         ):
             client.kept.copied = effect.text
             client.deck.events.spawn(client.desktop.copy(effect.text))
-
-    def _session_closed(self, event: Closed) -> None:
-        if view := self.client.pane_views.get(event.session.id):
-            self.client.close(view)

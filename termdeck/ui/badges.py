@@ -66,12 +66,8 @@ def ended_badge(record: SessionRecord) -> Badge:
         return Badge(0, "·", "closed", "muted")
     if record.end_reason is EndReason.FAILED:
         return FAILED if record.failure else FAILED._replace(word=f"exit {record.exit_code}")
-    return Badge(
-        0,
-        "■",
-        "exit 0" if record.end_reason is EndReason.EXITED else str(record.end_reason),
-        "muted",
-    )
+    word = "exit 0" if record.end_reason is EndReason.EXITED else str(record.end_reason)
+    return Badge(0, "■", word, "muted")
 
 
 def tally(sessions: Iterable[Session]) -> dict[Badge, int]:

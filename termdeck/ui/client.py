@@ -117,10 +117,13 @@ class Client:
         self._opened(view)
 
     def open_in_pane(self, session: Session, view: ScreenPart) -> None:
-        if before := self.pane_views.get(session.id):
-            self.close(before)
+        self.close_in_pane(session)
         self.pane_views[session.id] = view
         self._opened(view)
+
+    def close_in_pane(self, session: Session) -> None:
+        if view := self.pane_views.get(session.id):
+            self.close(view)
 
     def _opened(self, view: ScreenPart) -> None:
         # Work such as a landing outlasts the client that began it. Nothing else would close the
@@ -228,6 +231,15 @@ class Client:
     def spawn_opening(self, work: Coroutine[Any, Any, object]) -> None:
         """As `spawn`, for work that opens a pane or a view which then has the keyboard."""
         self.opening = self.spawn(work)
+
+    def tasks_begun_by(self, work: Callable[[], object]) -> set[asyncio.Task[None]]:
+        """Do `work` now, and return what it has spawned. Its failure is told to this client."""
+        before = set(self.running)
+        try:
+            work()
+        except Exception as error:
+            self.fail(error)
+        return self.running - before
 
     @contextmanager
     def busy(self, what: str) -> Iterator[None]:

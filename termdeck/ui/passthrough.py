@@ -115,8 +115,5 @@ class Passthrough:
                 acting.add_done_callback(lambda _: passed.settled.set())
 
     async def _act(self, action: str) -> None:
-        client = self._client
-        before = set(client.running)
-        client.act(action)
-        if begun := client.running - before:
+        if begun := self._client.tasks_begun_by(lambda: self._client.act(action)):
             await asyncio.wait(begun, timeout=_LATEST_ANSWER_SECONDS)

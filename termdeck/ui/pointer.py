@@ -85,9 +85,12 @@ class Pointer:
             and (session is not client.session or client.in_sidebar)
         ):
             self._focus(session)
+        return self._inside(view, rect, event)
+
+    def _inside(self, view: ScreenPart, rect: Rect, event: Mouse) -> Target:
         if isinstance(view, Pane):
             # The wheel turns faster than frames are drawn, so this view may not be placed yet.
-            view = client.pane_views.get(view.session.id, view)
+            view = self._client.pane_views.get(view.session.id, view)
         if isinstance(view, Pane):
             return partial(self._in_pane, view, rect, event)
         return partial(self._in_view, view, rect)
@@ -96,11 +99,7 @@ class Pointer:
         """A click beside a popup does nothing, so that a slip hides no work."""
         for view, rect in self._root.popup_parts[1:]:
             if rect.holds(event.x, event.y):
-                if isinstance(view, Pane):
-                    view = self._client.pane_views.get(view.session.id, view)
-                if isinstance(view, Pane):
-                    return partial(self._in_pane, view, rect, event)
-                return partial(self._in_view, view, rect)
+                return self._inside(view, rect, event)
         return None
 
     def _open_menu(self, view: ScreenPart, rect: Rect, pane: Session | None, event: Mouse) -> bool:

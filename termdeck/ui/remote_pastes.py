@@ -81,7 +81,8 @@ def _progress(client: Client, what: str, how: str) -> Iterator[Callable[[int], N
     def show(percent: int) -> None:
         nonlocal shown
         if (text := f"{what}: {percent}%{how}") != shown:
-            waits[waits.index(shown)] = shown = text
+            waits[waits.index(shown)] = text
+            shown = text
             client.redraw()
 
     waits.append(shown)

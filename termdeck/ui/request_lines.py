@@ -62,7 +62,7 @@ def _circumstances(client: Client, signal: Signal) -> str:
     record = client.deck.sessions.records.get(signal.session)
     folder = record and one_line(abbreviated(record.with_typed_agent().cwd, client.context.env))
     if mirror := client.deck.sessions.remote.get(signal.session):
-        folder = mirror.record.cwd.partition(":")[2]
+        folder = mirror.path_there(mirror.record.cwd)
     facts = [
         f"on {signal.machine}" if signal.machine else "",
         f"in {folder}" if folder else "",

@@ -14,7 +14,7 @@ STACKED = frozenset(
     """
     inbox overview compose queue find-session switch-project usage explain settings runs
     search-transcripts checkpoints undo-turn unseen-changes files find-file search-files git
-    worktrees finish-worktree review-comments review-changes review-changes
+    worktrees finish-worktree review-comments review-changes
     """.split()
 )
 """Each opens its view over the others, in place of any that it opened before.

@@ -112,11 +112,6 @@ def _ended(client: Client, event: PopupEnded) -> None:
         client.say(f"{popup.label}: {said or 'done'}")
 
 
-def _closed(client: Client, event: PopupClosed) -> None:
-    if view := client.pane_views.get(event.popup.id):
-        client.close(view)
-
-
 def _attached(client: Client) -> None:
     built_in, popups = client.actions, client.deck.part(Popups)
 
@@ -140,7 +135,7 @@ def _attached(client: Client) -> None:
     take_commands()
     client.listen(Reloaded, take_commands)
     client.listen(PopupEnded, partial(_ended, client))
-    client.listen(PopupClosed, partial(_closed, client))
+    client.listen(PopupClosed, lambda closed: client.close_in_pane(closed.popup))
     client.cleanup.callback(popups.leave, client.viewpoint)
 
 

@@ -23,9 +23,8 @@ async def _root(client: Client) -> Path:
 
 def _open(client: Client, make_view: Callable[[Client, Path], View]) -> None:
     async def show() -> None:
-        root, before = await _root(client), set(client.running)
-        client.open(make_view(client, root))
-        if loading := client.running - before:
+        root = await _root(client)
+        if loading := client.tasks_begun_by(lambda: client.open(make_view(client, root))):
             await asyncio.wait(loading)  # Keys that are typed ahead wait for this task.
 
     client.spawn_opening(show())

@@ -92,14 +92,10 @@ class Stay:
 
     async def _do(self, work: Callable[[], object], patience: float) -> None:
         """Keys that follow wait for what it starts, as they do at a terminal."""
-        guest, before = self.guest, set(self.guest.running)
-        try:
-            work()
-        except Exception as error:
-            guest.fail(error)
+        begun = self.guest.tasks_begun_by(work)
         self._redraw()
-        if begun := guest.running - before:
-            opening = guest.opening in begun
+        if begun:
+            opening = self.guest.opening in begun
             await asyncio.wait(begun, timeout=_OPENING_SECONDS if opening else patience)
         await asyncio.sleep(0)
 
