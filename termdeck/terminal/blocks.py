@@ -16,9 +16,10 @@ _FLAGS = {sign: flags for flags, sign in _SIGNS.items()}
 
 
 class HistoryBlock(ABC):
-    """Its content never changes, so snapshots share it.
+    """Some rows of the scrollback. Its content never changes, so snapshots share it.
 
-    `columns` is the width it was written at, and `weight` the rows it is sure to fill there.
+    `columns` is the width that it was written at. `weight` is the least number of rows that it
+    fills there, which lets the scrollback be trimmed without measuring any block.
     """
 
     def __init__(self, data: bytes, columns: int, weight: int) -> None:
@@ -50,7 +51,10 @@ class HistoryBlock(ABC):
 
 
 class PackedRows(HistoryBlock):
-    """Rows that scrolled off the screen. Neither cells nor styles hold a control character."""
+    """Rows that scrolled off the screen, compressed.
+
+    No cell or style holds a control character, so NUL, tab and line feed can serve as separators.
+    """
 
     @classmethod
     def pack(cls, rows: Sequence[Row], columns: int) -> "PackedRows":
@@ -82,10 +86,12 @@ def pack_rows(rows: Sequence[Row]) -> bytes:
     records: list[str] = []
     previous = None
     for row in rows:
+        # Blank rows are all one object, and often come in long runs.
         if row is previous:
             records.append(records[-1])
             continue
         text, cells, styles, wrapped, prompt = previous = row
+        # ASCII has one character in each cell. Other text needs its cells marked off.
         body = text if text.isascii() and len(text) == len(cells) else "\0" + "\0".join(cells)
         runs = "".join([f"\t{style}\t{count}" for style, count in style_runs(styles)])
         records.append(f"{_SIGNS[wrapped, prompt]}{body}{runs}\n")

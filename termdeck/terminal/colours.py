@@ -36,10 +36,12 @@ def standard_rgb(index: int) -> Rgb:
 
 def _distance(rgb: Rgb, index: int) -> int:
     red, green, blue = standard_rgb(index)
+    # The eye is most sensitive to green, and least to blue.
     return 3 * (rgb[0] - red) ** 2 + 4 * (rgb[1] - green) ** 2 + 2 * (rgb[2] - blue) ** 2
 
 
 def _nearest_indexed(rgb: Rgb) -> int:
+    """The nearer of the closest colour in xterm's 6x6x6 cube and the closest of its 24 greys."""
     red, green, blue = (0 if level < 48 else max(1, (level - 35) // 40) for level in rgb)
     cube = 16 + 36 * red + 6 * green + blue
     grey = 232 + min(23, max(0, (sum(rgb) // 3 - 3) // 10))
@@ -47,7 +49,7 @@ def _nearest_indexed(rgb: Rgb) -> int:
 
 
 def _nearest_basic(rgb: Rgb) -> int:
-    """Keeps the hue: by distance alone, most soft colours would turn grey."""
+    """It goes by hue, because by distance alone most soft colours would turn grey."""
     low, high = min(rgb), max(rgb)
     if high - low < 40:
         return min((0, 8, 7, 15), key=lambda index: _distance(rgb, index))

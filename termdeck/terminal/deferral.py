@@ -14,25 +14,30 @@ from termdeck.terminal.parser import AFTER_ESCAPE, run_text
 from termdeck.terminal.screen import Screen
 
 _LINK = r"\]8;[^\x00-\x1f]{0,4096}+"
-# Moves, erasures within a row and styles come first, on their own, since they are nearly all.
+# It finds each sequence that does more than draw. Moves, erasures within a row and styles are
+# nearly all of the output, so a quick test of their own rules them out first.
 _NOT_DRAWING = re.compile(
     r"(\x1b(?!\[[0-;]{0,64}+[A-HKXdfm])"
     rf"(?!\[\?(?:25|2026)[hl]|{_LINK}(?:\x07|\x1b\\)|\\|\(B){AFTER_ESCAPE})"
 )
 _LINK_WITH_BELL = re.compile(rf"\x1b{_LINK}\x07")
 # Titles, the folder, notices, the clipboard and status reports.
-_APART_FROM_THE_SCREEN = tuple(f"\x1b]{number};" for number in (0, 1, 2, 7, 9, 52, 777, 7501))
+_NEEDS_NO_SCREEN = tuple(f"\x1b]{number};" for number in (0, 1, 2, 7, 9, 52, 777, 7501))
 _FRAME_OPENS, _FRAME_ENDS, _CURSOR = "\x1b[?2026h", "\x1b[?2026l", "\x1b[?25"
 
 _LONGEST_WAITING = 512 << 10
-"""More than the busiest agent prints between two looks of its watch."""
+"""Past this weight, what waits is drawn though nobody looks.
+
+It is more than the busiest agent prints between two looks of its watch.
+"""
 _BATCH_SECONDS = 0.025
 """A look at the screen draws all that waits, so no more should wait than takes about this long."""
 _LEAST_TIMED = 8192
+"""A lighter batch is over too quickly for its time to tell how fast its output is drawn."""
 _LINE_FEED_WEIGHT = 128
-"""A scroll costs about as much as this many characters of other output."""
+"""A character weighs 1, and a line feed this much more, because it may scroll the screen."""
 _LEAST_BATCH = 48
-"""Less than this, such as a key's echo, is parsed sooner than it is sorted."""
+"""Shorter output, such as a key's echo, takes less time to draw than to put off."""
 STEP_LENGTH = 6144
 """Parsing this much takes under a millisecond."""
 _DONE = object()
@@ -56,11 +61,12 @@ class Deferral:
         """The rest of the steps of a batch that has been begun. It is older than what waits."""
         self._is_stepping = False
         self._batch_weight, self._batch_seconds = 0, 0.0
-        self._bearable = _LONGEST_WAITING // 4
+        self._weight_limit = _LONGEST_WAITING // 4
+        """The weight that takes about `_BATCH_SECONDS` to draw, judged by the last batch."""
 
     @property
     def room(self) -> int:
-        return 0 if self._batch else max(0, self._bearable - self._weight)
+        return 0 if self._batch else max(0, self._weight_limit - self._weight)
 
     @property
     def _is_behind(self) -> bool:
@@ -78,7 +84,7 @@ class Deferral:
         parts = _NOT_DRAWING.split(text)
         self._hold(parts[0])
         for index in range(1, len(parts), 2):
-            if not parts[index].startswith(_APART_FROM_THE_SCREEN):
+            if not parts[index].startswith(_NEEDS_NO_SCREEN):
                 self.catch_up()
             run_text(self._screen, parts[index])
             self._hold(parts[index + 1])
@@ -88,7 +94,8 @@ class Deferral:
             return
         if "\a" in drawing and drawing.count("\a") > len(_LINK_WITH_BELL.findall(drawing)):
             self.catch_up()
-            run_text(self._screen, drawing)  # It rings the bell.
+            # A BEL that ends no link rings the bell, which must not wait.
+            run_text(self._screen, drawing)
             return
         ended, opened = _last_frame(drawing)
         self._frame = self.open_frame if ended < 0 else None
@@ -107,14 +114,14 @@ class Deferral:
             self._step()
 
     def in_steps(self) -> Iterator[None]:
-        """Draw a little at each step, up to the end of one batch, however much more is fed."""
+        """Draw a little at each step. It stops after one batch, so it ends even during a flood."""
         batch = self._step() if self._is_behind else None
         while batch:
             yield
             batch = self._step() if self._batch is batch else None
 
     def _step(self) -> Iterator[None] | None:
-        """Returns the batch, if more of it is left."""
+        """Do one step of the batch, beginning one if need be. Returns it if it has more steps."""
         if self._batch is None:
             self._batch = self._batch_of("".join(self._waiting))
             self._waiting.clear()
@@ -126,10 +133,10 @@ class Deferral:
         finally:
             self._is_stepping = False
         self._batch_seconds += time.thread_time() - began
-        if not self._batch and self._batch_weight >= min(_LEAST_TIMED, self._bearable):
-            # Some output is a hundred times slower than other.
+        if not self._batch and self._batch_weight >= min(_LEAST_TIMED, self._weight_limit):
+            # Some output is a hundred times slower to draw than other, so no fixed limit would do.
             fitting = self._batch_weight * _BATCH_SECONDS / max(1e-6, self._batch_seconds)
-            self._bearable = int(min(max(fitting, 1), _LONGEST_WAITING // 4 * 3))
+            self._weight_limit = int(min(max(fitting, 1), _LONGEST_WAITING // 4 * 3))
         return self._batch
 
     def _batch_of(self, text: str) -> Iterator[None]:
@@ -151,5 +158,6 @@ class Deferral:
             start = end
             yield
         run_text(screen, needed[start:])
+        # The runs that were left out may have shown or hidden the cursor.
         if "?" in text and (at := text.rfind(_CURSOR)) >= 0:
             screen.switch(modes.CURSOR_VISIBLE, text[at + len(_CURSOR)] == "h")

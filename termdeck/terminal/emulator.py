@@ -16,6 +16,7 @@ from termdeck.terminal.state import ScreenSnapshot, capture, reinstate
 from termdeck.terminal.widths import to_cells
 
 _PIECE_BYTES = 131_072
+"""Output is parsed in pieces, so that a huge read never becomes one huge list of tokens."""
 
 
 class Terminal:
@@ -29,12 +30,12 @@ class Terminal:
         self.screen.catch_up = self.catch_up
 
     def catch_up(self) -> None:
-        """Draw the output that has been put off. Only one of the two ever holds any."""
+        """Draw the output that has been put off. Only one of these two holds any at a time."""
         self._jump.catch_up()
         self._deferral.catch_up()
 
     def catching_up(self) -> Iterator[None]:
-        """The same in steps of about a millisecond. Anything may be done to it between them."""
+        """Catch up in steps of about a millisecond. The terminal may be used between them."""
         return self._deferral.in_steps()
 
     @property

@@ -37,14 +37,17 @@ class Grid(pyte.Screen):
         self.tabstops = set(range(8, columns, 8))
         self.alternate = False
         self.translation: str | None = None
-        # Insert mode is off and no line-drawing set is on, so text goes into its cells as it is.
+        # True while neither insert mode nor a line-drawing set is on, so that text goes into its
+        # cells as it is.
         self.writes_in_place = True
-        # Rows at the top that jump-scroll has already put in the scrollback.
+        # How many rows at the top jump-scroll has already put in the scrollback. They must not be
+        # put there again as they scroll off.
         self.rows_sent_ahead = 0
-        # Parses the output that jump-scroll has put off. Whatever shows the screen calls it.
+        # Parses the output that has been put off. Whatever shows the screen calls it first.
         self.catch_up: Callable[[], None] = lambda: None
 
     def frozen(self) -> list[Row]:
+        # Reading `row` first saves a call for each line that has not changed.
         return [line.row or line.freeze() for line in self.grid]
 
     def holds(self, char: str) -> bool:
@@ -83,6 +86,7 @@ class Grid(pyte.Screen):
                 self._draw_in_special_mode(data)
             return
         line = self.grid[at.y]
+        # Nearly all text ends up here, so the usual cases of `Line.write` are inlined.
         old, end = line.cells, x + count
         gap = x - len(old)
         if gap >= 0:
@@ -91,7 +95,8 @@ class Grid(pyte.Screen):
                 line.styles += [""] * gap
             old += cells
             line.styles += [self.pen] * count
-        elif old[x] and (gap + count >= 0 or old[end]):  # It parts no wide character.
+        # An empty cell is a wide character's right half, and neither end may fall on one.
+        elif old[x] and (gap + count >= 0 or old[end]):
             old[x:end] = cells
             line.styles[x:end] = [self.pen] * count
         else:

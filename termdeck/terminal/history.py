@@ -15,8 +15,10 @@ _BLOCK_ROWS = 64
 # A block ends where a line does, so that it reflows alone. Only a longer line than this is cut.
 _LONGEST_LINE_CELLS = 32_768
 _BYTES_PER_LINE = 800
+"""The blocks are limited in bytes too, so that very long lines cannot take all the memory."""
 _LEAST_BYTES = 1 << 20
 _OPEN_BLOCKS = 3
+"""How many blocks are kept unpacked, for whoever is scrolling through them."""
 
 
 class ScrollbackHistory:
@@ -72,6 +74,7 @@ class ScrollbackHistory:
         return block
 
     def clear(self) -> None:
+        # The numbers go on from where they were, so that an old one never names a new row.
         self.base += sum(block.weight for block in islice(self.blocks, len(self._ends), None))
         self.base = max([self.base, *self._ends[-1:]]) + len(self.recent)
         self.recent = []

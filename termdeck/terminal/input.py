@@ -34,7 +34,7 @@ class InputDecoder:
     def __init__(
         self, clock: Callable[[], float] = time.monotonic, erases_with_ctrl_h: bool = False
     ) -> None:
-        """Some terminals send for Backspace the byte that others send for Ctrl+H."""
+        """With `erases_with_ctrl_h`, Backspace arrives as the byte that usually means Ctrl+H."""
         self._clock, self._erases_with_ctrl_h = clock, erases_with_ctrl_h
         self._pasted_at = 0.0
         self._held = b""
@@ -89,6 +89,7 @@ class InputDecoder:
             events.append(input_sequences.with_alt(input_sequences.character_key(text[0])))
             text = text[1:]
         events += map(input_sequences.character_key, text)
+        # Hold back a character that the read cut in two, with the ESC that stands for its Alt.
         self._held = data[at - 1 if alt and not used else at + used : end]
         return end
 
@@ -131,7 +132,11 @@ class InputDecoder:
 
 
 def _paste_end(data: bytes, at: int) -> int:
-    """The last end mark before another paste starts: an earlier one was pasted text."""
+    """Where the paste ends: at the last end mark before another paste starts.
+
+    An earlier mark was part of the pasted text. If it ended the paste, the rest would be typed as
+    keys.
+    """
     first = data.find(_PASTE_END, at)
     if first < 0:
         return first

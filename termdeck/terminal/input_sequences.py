@@ -80,6 +80,7 @@ def ss3_key(modifier: str, letter: str) -> Key | None:
 
 
 def mouse(code: int, x: int, y: int, released: bool) -> Mouse:
+    # The low two bits number the button within a group, which bit 64 or 128 selects.
     button = (code & 3) + (8 if code & 128 else 4) if code & 192 else (code + 1) & 3
     action: MouseAction
     if code & 32:

@@ -49,6 +49,7 @@ class RawLines(HistoryBlock):
         columns = self.columns
         # Only a tab takes more cells than bytes, so most lines need no closer look.
         if b"\t" in self.data:
+            # A tab, which is byte 9, takes at most seven cells more than its one byte.
             long = [line for line in self._lines() if len(line) + 7 * line.count(9) > columns]
         else:
             long = [line for line in self._lines() if len(line) > columns]
@@ -77,7 +78,7 @@ class JumpScroll:
             run(self._screen, backlog)
 
     def suits(self, data: bytes) -> bool:
-        """Whether it is plain lines, and enough of them."""
+        """Whether `data` is plain lines, and enough of them to be worth putting off."""
         if (len(data) < _LEAST_BYTES and not self.backlog) or not only_moves_down(data):
             return False
         # Every line must start at the left edge. A read may end between CR and LF.
@@ -99,6 +100,7 @@ class JumpScroll:
         return True
 
     def _jump(self) -> None:
+        """Move all but the backlog's last screenful to the scrollback, without parsing it."""
         screen, data = self._screen, self.backlog
         # Parse down to the bottom row and through one scroll, so that the cursor is on a new row.
         start = 0

@@ -126,6 +126,7 @@ def _mouse(event: Mouse, screen: Screen) -> bytes:
         if button in (4, 5) and screen.alternate and modes.WHEEL_ARROWS in screen.mode:
             return encode_input(Key("up" if button == 4 else "down"), screen) * _WHEEL_ARROWS
         return b""
+    # The lowest mouse mode, by its number, in which each kind of event is reported.
     needed = {"press": 9, "scroll": 1000, "release": 1000, "drag": 1002, "move": 1003}[action]
     if tracking < needed:
         return b""
@@ -152,7 +153,8 @@ def _paste(data: bytes, screen: Screen) -> bytes:
         return b""
     if not screen.bracketed_paste:
         return data.replace(b"\r\n", b"\r").replace(b"\n", b"\r")
-    # Replaced, not removed: removing one could join its neighbours into another.
+    # An end mark in the text would let the rest run as keys. It is replaced and not removed,
+    # because removing one could join its neighbours into another.
     for mark in (b"\x1b[201~", "\x9b201~".encode()):
         data = data.replace(mark, "␛[201~".encode())
     return b"\x1b[200~" + data + b"\x1b[201~"

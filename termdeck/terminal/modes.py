@@ -24,7 +24,7 @@ GRAPHEME_CLUSTERS = private(2027)
 MOUSE_TRACKING = frozenset(map(private, (9, 1000, 1002, 1003)))
 ALTERNATE = frozenset(map(private, (47, 1047, 1049)))
 DEFAULT = frozenset((AUTOWRAP, CURSOR_VISIBLE, WHEEL_ARROWS))
-# Those that `Screen.mode` holds.
+# The modes that `Screen.mode` records. The others act once, or are ignored.
 KEPT = frozenset(
     (
         *(INSERT, NEWLINE, ORIGIN, APPLICATION_CURSOR, CURSOR_BLINK, APPLICATION_KEYPAD),

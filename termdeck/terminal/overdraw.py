@@ -32,7 +32,7 @@ _LONGEST_CACHED = 256
 
 class _Extent(NamedTuple):
     width: int
-    """Of its text. It is -1 if what the run does depends on the screen."""
+    """How many cells its text takes, or -1 if what the run does depends on the screen."""
     erases_rest: bool
     erases_row: bool
 
@@ -53,7 +53,11 @@ _cached_extent = lru_cache(maxsize=4096)(_extent)
 
 
 class _Places(dict[str, int]):
-    """The cell that each move leads to. Cell 0 is none, and one more follows each row."""
+    """The number of the cell that each move leads to, or 0 if that depends on the cursor.
+
+    Cells are numbered from 1, row by row. Each row is followed by one number that is no cell, so
+    that a stretch of written cells never runs on into the next row.
+    """
 
     def __init__(self, columns: int, lines: int) -> None:
         self._columns, self._lines = columns, lines
@@ -73,6 +77,7 @@ _places_of = lru_cache(maxsize=8)(_Places)
 
 @lru_cache(maxsize=8)
 def _countdown(columns: int) -> bytes:
+    """Any tail of this is what `_Coverage._room` holds for a written stretch of that length."""
     return bytes(min(255, number) for number in range(columns + 1, 1, -1))
 
 
@@ -93,17 +98,20 @@ class _Coverage:
     def __init__(self, columns: int, lines: int) -> None:
         self._stride, self._countdown = columns + 1, _countdown(columns)
         self._places = _places_of(columns, lines)
-        # 0 for a cell that none writes. Otherwise, one more than the number of cells from there on
-        # that they do write.
+        # For each cell, 0 if no run writes it. Otherwise it is one more than the number of written
+        # cells from there on, so that one comparison tells whether a run is covered.
         self._room = bytearray(self._stride * lines + 1)
         # An erasure also ends the row's wrap, which text does not.
         self._unwrapped: set[int] = set()
         self._has_last_run = False
-        self.is_lost = False
-        """A run has wrapped, or depends on those before it. So all of those are needed."""
+        self.must_keep_rest = False
+        """A run has wrapped, or depends on the runs before it, so all of those must be kept."""
 
     def needed_of(self, runs: str) -> str:
-        """`runs` begins with a move, and comes just before those that were last given."""
+        """Return `runs` without those that are drawn over, but with the styles that they set.
+
+        `runs` begins with a move, and comes just before the runs of the previous call.
+        """
         parts = _MOVE.split(runs)
         moves, bodies = parts[1::2], parts[2::2]
         done, needed = self._search(moves, bodies)
@@ -116,7 +124,11 @@ class _Coverage:
         return "".join(pieces) + _styling("".join(bodies[done:]))
 
     def _search(self, moves: list[str], bodies: list[str]) -> tuple[int, list[int]]:
-        """How many runs at the start are all needed, and which of the others, the last first."""
+        """Find the runs that are needed.
+
+        Returns how many at the start must all be kept, and the indexes of the other needed ones,
+        the last first.
+        """
         stride, room, unwrapped = self._stride, self._room, self._unwrapped
         needed: list[int] = []
         index = len(moves)
@@ -135,9 +147,10 @@ class _Coverage:
             width, erases_rest, erases_row = extent
             start, end = row_start if erases_row else place, place + width
             if not place or width < 0 or end > row_end:
-                self.is_lost = True
+                self.must_keep_rest = True
                 return index + 1, needed
-            is_needed = not self._has_last_run  # That one leaves the cursor where it stays.
+            # The last run is always kept, because it puts the cursor in its final place.
+            is_needed = not self._has_last_run
             if erases_rest:
                 is_needed |= row_end not in unwrapped
                 # After text up to the edge, erasing the rest of the row does nothing.
@@ -163,8 +176,9 @@ def without_overdrawn(screen: Screen, batch: str) -> Generator[None, None, str]:
     special = not screen.writes_in_place or modes.ORIGIN in screen.mode
     if len(batch) < LEAST_LENGTH or special or "\x0e" in batch:
         return batch
+    # A control that moves the cursor may also scroll, so only what follows the last is searched.
     at = max([-1, *(batch.rfind(one) for one in _MOVING_CONTROLS if one in batch)]) + 1
-    # A picture may join a cell that ends in a joiner, whichever run wrote that.
+    # An emoji joins a cell that ends in a joiner, whichever run wrote that cell.
     if len(batch) - at < LEAST_LENGTH or JOINER in batch or screen.holds(JOINER):
         return batch
     starts = []
@@ -172,7 +186,7 @@ def without_overdrawn(screen: Screen, batch: str) -> Generator[None, None, str]:
         starts.append(move.start())
         at = move.start() + STEP_LENGTH
     coverage, end, needed = _Coverage(screen.columns, screen.lines), len(batch), []
-    while starts and not coverage.is_lost:
+    while starts and not coverage.must_keep_rest:
         start = starts.pop()
         needed.append(coverage.needed_of(batch[start:end]))
         end = start

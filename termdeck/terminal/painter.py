@@ -28,6 +28,7 @@ _AGREED_WIDE = (
 )
 _END_LINK = "\x1b]8;;\x1b\\"
 _FEW_BLANKS = 5
+"""Up to this many spaces are no longer than the sequence that would erase their cells."""
 
 
 @lru_cache(maxsize=4096)
@@ -101,6 +102,7 @@ class Painter:
             if not narrow and _NOT_NARROW.search(run):
                 run = _anchored(cells[x : x + length], column + x, column + width)
             out.append(run)
+            # Only an opening that starts a link ends in something other than SGR's `m`.
             if opening[-1] != "m":
                 out.append(_END_LINK)
             x += length
@@ -115,37 +117,40 @@ def changed_cells(old: Row, new: Row, start: int, end: int) -> tuple[int, int]:
     """Of the cells from `start` up to `end`, those to paint so that `old` becomes `new`."""
     before, cells, styles = old.cells, new.cells, new.styles
     length = min(len(before), len(cells))
-    first, last = _alike(before, cells, length), max(len(before), len(cells))
+    first, last = _in_common(before, cells, length), max(len(before), len(cells))
     restyled = old.styles != styles
     if restyled and first:
-        first = _alike(old.styles[:first], styles, first)
+        first = _in_common(old.styles[:first], styles, first)
     if length == last:
-        last -= _alike(reversed(before), reversed(cells), length)
+        last -= _in_common(reversed(before), reversed(cells), length)
         if restyled and last < length:
-            last = length - _alike(reversed(old.styles[last:]), reversed(styles), length - last)
+            last = length - _in_common(reversed(old.styles[last:]), reversed(styles), length - last)
     if first >= last:
         return start, start
+    # An empty cell is the right half of a wide character, which is painted whole.
     if ("",) in (before[first : first + 1], cells[first : first + 1]):
         first -= 1
     if ("",) in (before[last : last + 1], cells[last : last + 1]):
         last += 1
     first = max(first, start)
     if first < length and (" " in styles[first] or " " in styles[min(last, length) - 1]):
-        return start, end  # To a terminal, a link that is painted in pieces is several links.
+        # A style with a space has a link. A terminal takes a link that is painted in pieces for
+        # several links, so the whole row is painted.
+        return start, end
     if not new.text.isascii():
         part = cells[first:last]
         has_cluster = len("".join(part)) + part.count("") > len(part)
-        last = _past_spills(cells, first if has_cluster else last - 1, last)
+        last = _past_overflow(cells, first if has_cluster else last - 1, last)
     return first, min(last, end)
 
 
-def _alike(one: Iterable[str], other: Iterable[str], most: int) -> int:
-    """For how many items the two agree. The loop runs in C."""
+def _in_common(one: Iterable[str], other: Iterable[str], most: int) -> int:
+    """How many items the two have in common at their start. Written so, the loop runs in C."""
     return next(compress(count(), map(ne, one, other)), most)
 
 
-def _past_spills(cells: Sequence[str], first: int, last: int) -> int:
-    """A terminal may draw a cell wider than it is, so those that it would cover come after it."""
+def _past_overflow(cells: Sequence[str], first: int, last: int) -> int:
+    """Move `last` past the cells that a terminal may cover by drawing an earlier one too wide."""
     for x, cell in enumerate(cells[first:], first):
         if x >= last and cell:
             break

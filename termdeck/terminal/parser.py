@@ -47,7 +47,8 @@ class Splitter:
         if pending := self.pending:
             if len(pending) > LONGEST_SEQUENCE and pending[1] in b"]PX^_":
                 if len(pending) > LONGEST_STRING:
-                    pending[2:] = b"!"  # No command starts so: the rest is skipped.
+                    # It is too long to keep. No command starts with `!`, so all of it is ignored.
+                    pending[2:] = b"!"
                 if not _STRING_END.search(data):
                     pending += data
                     return b""
@@ -59,7 +60,7 @@ class Splitter:
                 sequence = data[start:]
                 pending += sequence.translate(None, _CONTROLS)[: LONGEST_SEQUENCE + 1]
                 controls = sequence.translate(None, _NOT_CONTROLS)
-                # They act at once. The ESC before them ends any string that is open.
+                # Controls inside a sequence act at once. The ESC before them ends any open string.
                 return data[: start + 1] + controls if controls else data[:start]
             if match := _OPEN_STRING.fullmatch(data, start):
                 pending += b"\x1b" + match[2]

@@ -29,6 +29,7 @@ def only_moves_down(data: bytes) -> bool:
 
 
 def pen_after(pen: str, data: bytes) -> str:
+    """The style in force after `data`. Only what follows its last reset has to be read."""
     if b"\x1b" not in data:
         return pen
     start = max(0, data.rfind(b"\x1b[0m"))
@@ -42,6 +43,7 @@ def line_shape(line: bytes, trimmed: bool = False) -> Shape:
     if line.isascii():
         text = _SGR.sub(b"", line)
         return len(text.rstrip(b" ") if trimmed else text)
-    # Decoded piece by piece, as the parser does: SGR must not mend a broken character.
+    # Each piece is decoded by itself, as in the parser. Otherwise the halves of a broken character
+    # on either side of a style would be joined.
     cells = to_cells("".join([piece.decode("utf-8", "replace") for piece in _SGR.split(line)]))
     return shape_of(cells, written_length(cells) if trimmed else len(cells))

@@ -33,6 +33,7 @@ def refit(
     rows = above + shown[:used]
     # Only the cursor may stretch its line with blanks.
     points = [(min(x, len(shown[y].cells)), y) if y < used else (0, used - 1) for x, y in marks]
+    # The first point follows the screen's top row through the reflow.
     points = [(x, y + len(above)) for x, y in [(0, 0), *points[:-1], (cursor_x, cursor_y)]]
     if columns != history.columns:
         rows, points = reflow(rows, columns, points)

@@ -36,6 +36,7 @@ def filled_row(char: str, style: str, columns: int) -> Row:
 
 def style_runs(styles: Sequence[str]) -> list[tuple[str, int]]:
     """Each style with the number of cells it lasts for."""
+    # Most rows have one style, which `count` confirms much faster than `groupby` would.
     if styles and styles[0] is styles[-1] and styles.count(styles[0]) == len(styles):
         return [(styles[0], len(styles))]
     return [(style, len(list(run))) for style, run in groupby(styles)]
@@ -58,7 +59,7 @@ def highlighted(row: Row, start: int, end: int) -> Row:
 
 
 def restyled_row(row: Row, start: int, end: int, style: str) -> Row:
-    """The row with those of cells `start` up to `end` that it has in this style."""
+    """The row with cells `start` up to `end` in this style. It is not padded to reach them."""
     end = min(end, len(row.cells))
     if row.cells[end : end + 1] == ("",):
         end += 1

@@ -60,8 +60,9 @@ class Screen(Grid):
         self.covered: list[Line] = []
         # The last complete frame while synchronized output is open.
         self.held: Frame | None = None
-        # A program draws for a new size some time after it has it. Until then its frame is laid
-        # out for one of the earlier widths, and may hold rows that have lost their end.
+        # A program redraws some time after a resize. Until then its screen is laid out for one of
+        # `earlier_widths`, and `cropped` has the text of the rows that have lost their end.
+        # Whatever reads dialogs from the screen needs to know both.
         self.earlier_widths: set[int] = set()
         self.cropped: frozenset[str] = frozenset()
         self._dirty: set[int] = set()
@@ -74,7 +75,7 @@ class Screen(Grid):
         self.mode = set(modes.DEFAULT)
         self.tabstops = set(range(8, self.columns, 8))
         self.held = None
-        # The prompt that is up came with OSC 133, so it needs no other mark.
+        # True if the present prompt was marked by OSC 133, and so needs no other mark.
         self.prompt_marked = False
         self.cursor_shape = self.modify_other_keys = self.mouse_tracking = 0
         self.soft_reset()

@@ -36,7 +36,7 @@ class StyleParts:
     underline_colour: Colour | None = None
 
     def sgr(self, depth: Depth = Depth.TRUE) -> str:
-        """Only terminals with truecolor are trusted with the colon forms."""
+        """Its SGR parameters. Only terminals with truecolor are trusted with the colon forms."""
         codes = [str(flag) for flag in sorted(self.flags)]
         if self.underline:
             fancy = self.underline > 1 and depth is Depth.TRUE

@@ -12,6 +12,7 @@ from wcwidth import wcswidth, wcwidth
 
 _ASCII_THEN_OTHERS = re.compile("([ -~]*+)([^ -~]*+)")
 _LONGEST_CLUSTER = 32
+"""A cell takes no more characters than this, so that endless marks cannot make it grow."""
 JOINER = "\u200d"
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = "\U0001f1e6", "\U0001f1ff"
 _FIRST_SKIN_TONE, _LAST_SKIN_TONE = "\U0001f3fb", "\U0001f3ff"

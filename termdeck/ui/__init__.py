@@ -17,6 +17,8 @@ read input, because its input path delays Esc and changes keys that programs nee
     views/      the full-screen views and dialogs, imported when they are first opened
     widgets/    scrolling boxes, the list with a preview and the text field, on urwid's widgets
     text/       spans, markdown, diffs and transcripts as lines; the command line uses these too
+    copying/    copy mode's cursor, selection and search
+    visits/     views that another machine draws, because they read its disk
 
 Drawing happens on the server's loop, so it only reads memory. A view loads in a thread, and then
 calls `client.redraw()`. Two views that open each other do not import each other: one of them is

@@ -32,6 +32,7 @@ class Appearance:
         deck.events.listen(PopupStarted, lambda started: self._tell(started.popup))
 
     def _load(self, settings: Settings) -> Theme:
+        # This is the check of new settings. The theme takes effect only once they are accepted.
         self._checked = load_theme(self._deck.paths, settings[General].theme)
         return self._checked
 
@@ -62,7 +63,10 @@ class Appearance:
         self._defer_to_afar()
 
     def _defer_to_afar(self) -> None:
-        """While a client is attached here, only what that user opens or types in is theirs."""
+        """Give every program the remote user's colours, unless a client is attached here.
+
+        While one is, only the sessions that the remote user opens or types in get them.
+        """
         if self._colours_afar and not self._deck.tabs.attached:
             self._tell_all(self._colours_afar)
 

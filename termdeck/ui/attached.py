@@ -47,6 +47,7 @@ _OPENING_SECONDS = 10.0
 """How long keys wait for a new pane or view, so that they are not typed into the old pane."""
 _EVENTS_A_TURN = 256
 _BACKLOG_LIMIT = 8 << 20
+"""A terminal that is this many bytes behind is sent no more bells or copies."""
 
 
 class AttachedClient:
@@ -122,19 +123,21 @@ class AttachedClient:
     # --- Input ---
 
     def _take(self, events: list[InputEvent]) -> None:
+        """Handle events in order. If one starts a command, those that follow wait for it."""
         self._events += events
         client, colours = self.client, False
         for _ in range(_EVENTS_A_TURN):
             if self._paused or not self._events or client.ended.done():
                 break
             if self._keyboard.passthrough.holds(self._events[0]):
-                self._paused = client.deck.events.spawn(self._await_editor())
+                self._paused = client.deck.events.spawn(self._await_key_answer())
                 break
             event = self._events.popleft()
             colours = colours or isinstance(event, ColourReport)
             if begun := client.tasks_begun_by(partial(self._handle, event)):
                 self._paused = client.deck.events.spawn(self._pause(begun))
         else:
+            # The turn's share of events is used up, so let the loop run before taking more.
             self._paused = self._paused or client.deck.events.spawn(self._pause(set()))
         if colours:
             self._restyle()
@@ -159,7 +162,7 @@ class AttachedClient:
         self._paused = None
         self._take([])
 
-    async def _await_editor(self) -> None:
+    async def _await_key_answer(self) -> None:
         await self._keyboard.passthrough.settled()
         await self._pause(set())
 
@@ -189,6 +192,7 @@ class AttachedClient:
             setattr(self._colours, event.slot, event.rgb)
 
     def _lead(self) -> None:
+        """Make this the client that was used last, whose colours programs are told."""
         if self._presence.take_lead():
             self._appearance.report(self.client.styles.reported)
 

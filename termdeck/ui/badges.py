@@ -71,7 +71,7 @@ def ended_badge(record: SessionRecord) -> Badge:
 
 
 def tally(sessions: Iterable[Session]) -> dict[Badge, int]:
-    """How many want a visit for each reason, and how many work. The most urgent comes first."""
+    """Count the sessions that need attention or are working, by badge, the most urgent first."""
     counts: dict[Badge, int] = {}  # A Counter is slow to make, and each tab needs one a frame.
     for session in sessions:
         attention = session.attention
@@ -82,7 +82,7 @@ def tally(sessions: Iterable[Session]) -> dict[Badge, int]:
 
 
 def rolled_up(sessions: Iterable[Session]) -> list[Badge]:
-    """What a tab or a project shows: every trouble, so that no request hides one."""
+    """The badges of a tab or a project. Every trouble is among them, so a request hides none."""
     all_of_them = list(sessions)
     found = list(tally(all_of_them))
     shown = [one for one in found if one.urgency > FINISHED.urgency] or found[:1]

@@ -57,7 +57,7 @@ class Client:
         self.actions = actions
         """What the keys after the prefix do, by their names in the keymap."""
         self.popup_actions: Mapping[str, Callable[[Client], object]] = {}
-        """What some of them do instead while a popup has the keyboard."""
+        """What some of those keys do instead while a popup has the keyboard."""
         self.background_actions: Container[str] = ()
         """The user's own commands that show nothing, and so leave the open views in place."""
         self.views: list[ScreenPart] = []
@@ -83,13 +83,17 @@ class Client:
         """Gives a program what is typed. A file for another machine is copied there on the way."""
         self.toggle_rail: Callable[[], None] = lambda: None
         self.clock_seconds = 0.0
+        """How soon the frame that is being drawn goes out of date, or 0 if it never does."""
         self.cleanup = ExitStack()
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.running: set[asyncio.Task[None]] = set()
         self.opening: asyncio.Task[None] | None = None
         """The task that is opening a pane or a view. Keys typed ahead are for that, and wait."""
         self.key_keepers: list[Callable[[Session, Key | Paste], bool]] = []
-        """The same for the panes that other machines are opening. Each says if it took the key."""
+        """Each keeps the keys typed for a pane that another machine is still opening.
+
+        It returns whether it took the key.
+        """
 
     @property
     def keymap(self) -> Keymap:
@@ -97,13 +101,13 @@ class Client:
 
     @property
     def session(self) -> Session | None:
-        """The one in the focused pane."""
+        """The session in the focused pane."""
         sessions, pane = self.deck.sessions, self.deck.tabs.focused(self.viewpoint) or ""
         return sessions.open.get(pane) or sessions.remote.get(pane)  # A ChainMap is slow.
 
     @property
     def popup(self) -> Popup | None:
-        """The one that stands over the panes, and takes their keys. Views stand over it."""
+        """The popup that stands over the panes and takes their keys. Views stand over it."""
         return self.deck.part(Popups).shown.get(self.viewpoint)
 
     # --- Views ---
@@ -156,7 +160,7 @@ class Client:
         self.clock_seconds = min(seconds, self.clock_seconds or seconds)
 
     def tick_ages(self) -> None:
-        """The same for ages in minutes. It keeps time with the clock, to share its frames."""
+        """Like `tick`, for ages in minutes. All of them fall due together, and share one frame."""
         self.tick(_AGES_SECONDS - time.time() % _AGES_SECONDS)
 
     # --- Doing things ---
@@ -225,7 +229,8 @@ class Client:
         task = self.deck.events.spawn(guarded())
         self.running.add(task)
         task.add_done_callback(self.running.discard)
-        task.add_done_callback(lambda _: work.close())  # Cancelled before it began.
+        # If the task is cancelled before it begins, Python would warn that `work` never ran.
+        task.add_done_callback(lambda _: work.close())
         return task
 
     def spawn_opening(self, work: Coroutine[Any, Any, object]) -> None:
@@ -264,7 +269,7 @@ class Client:
         self.spawn(self._copy(text))
 
     async def _copy(self, text: str) -> None:
-        """A terminal never says whether it took the text, so only a program's word counts."""
+        """A terminal never says whether it took the text, so "copied" needs a program's success."""
         handover, lines = await self.desktop.copy(text), len(text.splitlines())
         amount = f"{lines} lines" if lines > 1 else f"{len(text)} characters"
         told = f"copied {amount}" if handover.taken else f"asked your terminal to copy {amount}"

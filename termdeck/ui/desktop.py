@@ -36,7 +36,7 @@ _APPLESCRIPT = (
 @dataclass(frozen=True)
 class Handover:
     taken: bool = False
-    """A program of the system's took it. Otherwise the terminal was asked, to unknown effect."""
+    """A program such as `pbcopy` took it. Otherwise the terminal was asked, to unknown effect."""
     problem: str = ""
     """How such a program failed."""
 
@@ -58,7 +58,7 @@ class Desktop:
         self._newest = ""
 
     async def copy(self, text: str) -> Handover:
-        """Of copies that overlap, the last one stays. Those that it overtakes start no program."""
+        """Put `text` on the clipboard. A copy is skipped if a newer one comes while it waits."""
         self._newest, handover = text, Handover()
         if self._copiers:
             async with self._copying:

@@ -7,7 +7,7 @@ from termdeck.config.themes import Theme
 from termdeck.terminal.colours import Colour, Depth, OuterColours, Rgb, standard_rgb
 
 _KINDS = (("added", "ok", 2), ("removed", "error", 1))
-"""Each with its colour in a theme, and the terminal's own for a theme that has none."""
+"""Each kind of line, its colour's name in a theme, and the palette entry to use without one."""
 _LINE_SHARE, _WORD_SHARE = 0.13, 0.32
 """How far a tint is from the background, in a theme whose text is `_FULL_CONTRAST` from it."""
 _FULL_CONTRAST = 510
@@ -54,8 +54,12 @@ def _mixed(colour: Rgb, background: Rgb, foreground: Rgb | None, name: str) -> d
 
 
 def _cube(colour: Rgb, background: Rgb) -> dict[str, str]:
-    """The nearest of the 256 to a soft tint is a grey. These are stronger, so their text is too."""
-    # An olive counts as a green.
+    """Tints for a terminal with 256 colours.
+
+    The nearest of those to a soft tint is a grey. So stronger ones are used, with black or white
+    text to keep it readable.
+    """
+    # The strongest channel gives the hue. Green is favoured, so that an olive counts as a green.
     _, weight = max((colour[0], 36), (colour[1] * 1.25, 6), (colour[2], 1))
     levels, text = _CUBE_LEVELS[_is_dark(background)], 231 if _is_dark(background) else 16
     line, word = (f"{text} on {16 + most * weight + rest * (43 - weight)}" for most, rest in levels)

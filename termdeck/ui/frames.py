@@ -39,7 +39,7 @@ class FrameScheduler:
         self._stale: set[Session] = set()
         self._last = self._last_refresh = 0.0
         self._timer: asyncio.Handle | None = None
-        self._clock = Alarm(self._strike)
+        self._clock = Alarm(self._clock_ticked)
         self._closed = False
         self.awaiting_echo: Session | None = None
         """The session that got the last key. Its next output is drawn at once."""
@@ -89,8 +89,8 @@ class FrameScheduler:
         if not self._closed:
             self._clock.within(seconds)
 
-    def _strike(self) -> None:
-        self._last_refresh = 0.0
+    def _clock_ticked(self) -> None:
+        self._last_refresh = 0.0  # The refresh is due now, however recent the last one is.
         self.changed()
 
     def _schedule(self) -> None:
@@ -143,7 +143,8 @@ class FrameScheduler:
             for piece in self._root.pieces():
                 self._screen.draw_rows(*piece)
             self._draw_panes(self._root.bare)
-        except Exception:  # There a view's fault is told once, and spoils no other view.
+        # A whole frame reports a view's fault once, and still draws the other views.
+        except Exception:
             self._draw_whole()
 
     def _draw_panes(self, sessions: Iterable[Session]) -> bool:

@@ -11,7 +11,7 @@ class HeldKey:
         self._name = ""
         self._at = 0.0
         self._quiet_seconds = 0.0
-        """How long that key must rest before it counts again; 0 unless it is spent."""
+        """How long that key must stay away before it counts again. It is 0 unless it is spent."""
         self._settle_seconds = 0.0
 
     def is_repeat(self, name: str) -> bool:
@@ -23,6 +23,6 @@ class HeldKey:
         return repeats
 
     def spend(self, settle_seconds: float) -> None:
-        """The last key counts no more until it has rested, or another is pressed."""
+        """Ignore the last key until it has not come for a while, or another key is pressed."""
         # A keyboard waits up to two thirds of a second before its first repeat.
         self._quiet_seconds, self._settle_seconds = 2 * settle_seconds, settle_seconds

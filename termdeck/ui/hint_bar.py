@@ -46,7 +46,7 @@ class HintBar(View):
         return [spread([*lead, *left], [*right, ("text", " ")], width)]
 
     def _least_needed(self, hints: Sequence[Hint], everyday: bool) -> int:
-        """In a view the way out stays longest, and then the way to the other keys."""
+        """Which hint to drop. A view keeps its way out longest, and then its help key."""
         client = self.client
         if client.after_prefix or everyday:
             return -1

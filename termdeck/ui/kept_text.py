@@ -10,17 +10,17 @@ class KeptText:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._copied = deck, ""
         self.searches: list[str] = []
-        """Copy mode's, oldest first."""
+        """What has been searched for in copy mode, oldest first."""
         self.pipe_command = ""
-        """The last that a selection was piped to."""
+        """The last command that a selection was piped to."""
         self.commit_messages: dict[Path, str] = {}
         """What has been typed but not committed, by workspace."""
         self.first_prompt = ""
-        """From a new session's form that something else closed, such as a visit to the inbox."""
+        """The prompt of a new session's form, if something such as the inbox closed that form."""
 
     @property
     def copied(self) -> str:
-        """The last copy of any client that may type."""
+        """The text that was last copied in any client that is not read-only."""
         return self._copied
 
     @copied.setter

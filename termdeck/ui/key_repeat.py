@@ -15,9 +15,9 @@ from termdeck.ui.client import Client
 
 _FAMILIES = ("focus-", "resize-", "swap-", "move-tab-")
 _PAUSE_SECONDS = 0.35
-"""No word has a pause this long after its first letter."""
+"""A held key that is followed by so long a pause was a move, and not the start of a word."""
 _LONGEST_WORD = 2
-"""As in `ll`. More of the same keys in a row are moves."""
+"""This many of one key may still begin a word, such as `ll`. Any more are moves."""
 
 
 class KeyRepeat:
@@ -77,7 +77,8 @@ class KeyRepeat:
         if key == last:
             return True
         if self._held and not key.text:
-            return False  # As in `l` and then Left, to mend the word.
+            # This is a letter followed by an arrow, which is someone editing a word.
+            return False
         if self._leads_nowhere(action):
             return False
         if key.name in named and last.name in named:

@@ -37,7 +37,7 @@ _FOR_TABS = {
     "next-layout": "Even out the panes",
     "close-tab": "Close the tab",
 }
-"""Each gives a short name to some of the actions that follow the prefix."""
+"""These tables give the menu's words for actions that follow the prefix."""
 
 
 def open_menu(
@@ -59,7 +59,7 @@ def _session_items(client: Client, session: Session, in_pane: bool) -> list[Menu
         *_acting(client, session.id, _FOR_AGENTS if session.is_agent else _FOR_PROGRAMS),
         *_at_reset(client, session),
         *_acting(client, session.id, {"restart": "Restart"}),
-        # These two need no visit to the pane.
+        # These two act on the session without moving the focus to its pane.
         MenuItem(
             "Rename",
             partial(rename_session, client, session.record),

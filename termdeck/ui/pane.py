@@ -23,7 +23,7 @@ _TYPING_SECONDS = 0.6
 _LEAST_LABEL = 28
 _LEAST_BRANCH = 12
 _LABEL_BEFORE_STATE = 18
-"""So much of the label shows before the state has more than its shape."""
+"""The state shrinks to its shape rather than leave the label fewer cells than this."""
 
 
 def last_screen(client: Client, rows: Sequence[Row]) -> list[Row]:
@@ -48,6 +48,7 @@ class Pane(View):
 
     def rows_of(self, width: int, height: int) -> Sequence[Row]:
         session = self.session
+        # The watch has enlarged the pty to read a dialog, and the user need not see that.
         if session.size_held:
             return self._rows
         terminal = session.terminal
@@ -185,7 +186,7 @@ class Border(View):
         return [("warning", who.reset_time(moment))] if moment else []
 
     def _at_limit(self, room: int, state: Line) -> Line:
-        """It tells the time of the reset if the top edge has no room for that."""
+        """The footer of a limited agent. It has the reset's time if the top edge lacks it."""
 
         def hint(action: str, words: str) -> Line:
             key = chord(self.client.keymap, action)
@@ -201,7 +202,7 @@ class Border(View):
         return next((one for one in lines if spans.width(one) <= room), reset or short)
 
     def _remark(self, room: int, footer: Line) -> Line:
-        """Its figures give way to what is said at the left."""
+        """The right of the bottom edge. Its figures are left out if the footer needs the room."""
         session, modes = self.session, self._modes()
         whole = who.joined(who.changes(session), who.queued(session), who.ports(session), modes)
         return whole if spans.width(whole) + spans.width(footer) <= room else modes

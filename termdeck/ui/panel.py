@@ -14,7 +14,7 @@ class Rank(Enum):
     """In which order items get the sidebar's rows."""
 
     REQUEST = auto()
-    """The selection starts here too."""
+    """It waits for an answer. The selection starts on the first of these."""
     PRESENT = auto()
     HISTORY = auto()
 

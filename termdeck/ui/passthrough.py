@@ -59,7 +59,7 @@ class Passthrough:
             self._asking_afar = asking if session.relay else None
 
     def holds(self, event: InputEvent) -> bool:
-        """Whether it must wait until `settled` returns."""
+        """Whether `event` must wait until `settled` returns."""
         passed = self._passed
         if self._asking_afar and not self._asking_afar.done():
             return isinstance(event, Key | Paste)
@@ -95,7 +95,11 @@ class Passthrough:
         self._deliver(key)
 
     def _awaited(self, session: Session) -> _PassedKey | None:
-        """Output can do nothing but what the user's own key has just asked for, and only once."""
+        """The key that this session may still answer.
+
+        Any program can print an answer. So one counts only for a key that the user has just pressed
+        there, and only once.
+        """
         passed = self._passed
         if passed is None or passed.answered or passed.session is not session:
             return None

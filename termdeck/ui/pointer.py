@@ -27,7 +27,7 @@ class Pointer:
     def __init__(self, client: Client, root: Root) -> None:
         self._client, self._root = client, root
         self._held: Target | None = None
-        """What a button went down on; it has the mouse until that comes up."""
+        """What a button was pressed on. It gets the mouse until that button is released."""
         self._last_press: tuple[Mouse, float] | None = None
         self._clicks = 0
         """Which of several quick presses in one place the present event is, or 0."""
@@ -179,7 +179,7 @@ class Pointer:
         self._click = asyncio.get_running_loop().call_later(_DOUBLE_CLICK_SECONDS, clicked_once)
 
     def _sidebar_drag(self, view: ScreenPart, event: Mouse) -> Target | None:
-        """Its edge is its last column, and the border of any pane beside that."""
+        """The sidebar is dragged by its last column, or by the border of a pane beside that."""
         client, size = self._client, self._root.sidebar.size
         width = size.beside_panes
         on_edge = event.x == (width if isinstance(view, Border) else width - 1)

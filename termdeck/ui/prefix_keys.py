@@ -35,7 +35,7 @@ def _hints(bindings: Iterable[Binding]) -> list[Hint]:
 
 
 class PrefixKeys(View):
-    """For whoever stops to think after the prefix: more keys than the hint bar has room for."""
+    """A box with more keys than the hint bar has room for, shown on a pause after the prefix."""
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)

@@ -14,18 +14,18 @@ _ALL_MOTION = 1003
 
 
 class Presence:
-    def __init__(self, client: Client, root: Root, screen: tuple[int, int]) -> None:
+    def __init__(self, client: Client, root: Root, size: tuple[int, int]) -> None:
         self._client, self._root = client, root
         self._sizing = client.deck.part(Sizing)
         self._onlookers = client.deck.part(Onlookers)
         self._reports = client.deck.part(FocusReports)
         self._in_front = True
         self._focused: Session | None = None
-        """As of the last whole frame."""
+        """The session that had the focus in the last whole frame."""
         self._all_motion, self._has_mouse = False, True
         client.viewpoint.sizes_panes, client.viewpoint.looking = not client.context.read_only, False
         client.deck.tabs.attached.insert(0, client.viewpoint)
-        self.resized(screen)
+        self.resized(size)
         # A report that waited for the next frame would arrive after the keys that follow the move.
         client.listen(Changed, lambda _: self._report_focus())
         self._report_focus()
@@ -49,8 +49,8 @@ class Presence:
         tabs.changed()
         return True
 
-    def resized(self, screen: tuple[int, int]) -> None:
-        self._client.viewpoint.screen = screen
+    def resized(self, size: tuple[int, int]) -> None:
+        self._client.viewpoint.screen = size
         self._sizing.look(self._client.viewpoint)
 
     def update(self) -> None:

@@ -45,7 +45,10 @@ async def files_pasted(client: Client, text: str) -> list[str]:
 
 
 def _is_shown_remotely(client: Client, files: Sequence[str]) -> bool:
-    """The user's terminal can copy from the screen without termdeck knowing."""
+    """Whether another machine's pane shows one of these paths.
+
+    The user may have copied it with their terminal, which termdeck does not see.
+    """
     screens = (one.terminal.text_rows() for one in client.deck.sessions.remote.values())
     shown = "".join("".join(row.split()) for rows in screens for row in rows)
     return any("".join(file.split()) in shown for file in files)

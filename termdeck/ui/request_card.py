@@ -22,7 +22,7 @@ class Asker(NamedTuple):
     place: Line
     agent: Line
     task: str
-    """Empty when the label says it."""
+    """Empty when the label already is the task."""
 
 
 def asker(client: Client, signal: Signal, room: int) -> Asker:
@@ -40,7 +40,7 @@ def asker(client: Client, signal: Signal, room: int) -> Asker:
 
 
 def card_head(client: Client, signal: Signal, columns: int) -> tuple[list[Line], Line]:
-    """The lines above what is asked: label, project, branch and task. Then all that on one line."""
+    """Returns the lines above what is asked, and a single line to use when room is short."""
     one, room = asker(client, signal, columns - 2), columns - 2
     shape = headline(client, signal)[0]
     age: Line = [("muted", f" {waited(client, signal):>3}")]

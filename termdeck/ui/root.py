@@ -54,8 +54,9 @@ class Root(urwid.Widget):
         self.bare: dict[Session, tuple[Pane, Rect]] = {}
         """The panes that the last frame showed with nothing over them."""
         self.covered: set[Session] = set()
-        """Those that it showed in part, or through a view of their own."""
+        """The sessions whose panes it showed in part, or with a view in place of their screen."""
         self.insides: dict[Session, Rect] = {}
+        """The area inside each shown pane's border."""
         self.typing_in: Session | None = None
         """The session whose program had the keyboard in the last frame."""
 

@@ -30,8 +30,9 @@ class ClientScreen:
     def clear(self) -> None:
         """Forget what the terminal shows, so that the next frame paints all of it."""
         self._shown: list[dict[int, tuple[Row, int, int]]] = [{} for _ in range(self.size[1])]
+        """For each line, the stretches that the terminal shows, by their first column."""
         self._areas: dict[Rect, list[Row]] = {}
-        """The same rows, as `draw_rows` last had them, so that it visits only those that differ."""
+        """Each area's rows as `draw_rows` last had them, so it visits only those that differ."""
         self.cursor: tuple[int, int] | None = (-1, -1)
         self._cursor_visible = False
         self._shape_shown = -1
@@ -57,6 +58,7 @@ class ClientScreen:
         lines, rows = self._shown, [*fitted(rows, height)]
         before = self._areas.get(area) or [lines[y][x][0] for y in range(top, top + height)]
         self._areas[area] = rows
+        # A row that has not changed is the same object, and this finds the others in C.
         for index in compress(count(), map(is_not, before, rows)):
             lines[top + index][x] = (rows[index], start, width)
             self._paint_change(x, top + index, before[index], rows[index], start, width)
@@ -64,6 +66,8 @@ class ClientScreen:
     def flush(self, cursor: tuple[int, int] | None) -> bool:
         """Returns whether there was anything to write."""
         out, self._out = self._out, []
+        # One stretch is a move and its text. A key's echo is no more than that, and is sent bare.
+        # Anything longer is sent as a synchronized frame, so that it does not flicker.
         whole_frame = len(out) > 2
         if whole_frame:
             out.insert(0, _BEGIN)

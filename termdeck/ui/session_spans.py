@@ -50,7 +50,7 @@ def state(session: Session, timed: bool = True) -> Line:
 
 
 def request_text(session: Session | None, signal: Signal) -> str:
-    """For a narrow place. A worktree's path is so long that it would hide the file's name."""
+    """A request's text with its paths made relative, since a long one hides the file's name."""
     if not session or signal.command or signal.text != "\n".join(signal.paths):
         return signal.text
     folder = session.path_there(session.record.with_typed_agent().cwd)
@@ -78,9 +78,10 @@ def dimmed(session: Session, line: Line) -> Line:
 
 
 def label(session: Session, room: int = 200, role: str = "text", marked: bool = True) -> Line:
-    """`lab/Fix the feed #2`. When it is cut to `room`, what tells it from its twins stays.
+    """`lab/Fix the feed #2`. The number tells it from namesakes, so that is never cut off.
 
-    Beside its project, which names the machine too, it need not be `marked`.
+    `marked` puts its machine in front. Beside its project, which names the machine too, that is not
+    needed.
     """
     number: Line = [(role, f" #{session.twin}")] if session.twin > 1 else []
     mark: Line = []

@@ -21,7 +21,8 @@ class SettleGuard:
         if time.monotonic() - max(changed_at, self._changed_at) >= seconds:
             act()
         else:
-            spend_key(self._client)  # Or a held key would only have to wait.
+            # Otherwise a key that is held down would act as soon as the moment had passed.
+            spend_key(self._client)
             self._client.say("that had only just appeared, so nothing was done; look again", True)
 
 

@@ -57,12 +57,13 @@ class Sidebar(View):
         """The index of each panel's first shown item."""
         self._targets: dict[int, _ClickTarget] = {}
         self._targets_since: dict[int, float] = {}
+        """Since when each line has meant what it does. A click on a new button is refused."""
         self._titles: dict[int, Panel] = {}
         self._whole: set[tuple[Panel, str]] = set()
         """The items that the last frame showed with all their lines."""
         self._folded: set[Panel] = set()
         self._opened: list[Panel] = []
-        """Those that the user has unfolded, the latest first."""
+        """The panels that the user has unfolded, the latest first."""
         self._settle_guard = SettleGuard(client)
         self._was_urgent = False
         self._followed: dict[Panel, str] = {}
@@ -258,7 +259,7 @@ class Sidebar(View):
             self._selected = keys[min(max(0, keys.index(self._selected) + step), len(keys) - 1)]
 
     def _move_panel(self, step: int) -> None:
-        """Onto what the client is looking at, if the panel lists that."""
+        """Select in another panel: its current item if it has one, and otherwise its first."""
         listed = {panel: items for panel, items in self._items().items() if items}
         if self._selected and self._selected[0] in listed:
             panels = list(listed)

@@ -59,7 +59,7 @@ class RowShares:
             for panel, items in (*requests.items(), *present.items())
             for item in items
         )
-        """Some request or some item of the present has less than all its rows."""
+        """Whether any item that is not history has fewer rows than it wants."""
         self._list({panel: len(items) for panel, items in shown.items()})
         for panel, items in _ranked(shown, Rank.HISTORY).items():
             self._expand(panel, items)

@@ -17,7 +17,7 @@ class SidebarWidth:
         self._settings = client.deck.settings[SidebarSettings]
         self._chosen: int | None = None
         self._rail: bool | None = None
-        """What was chosen in this client. Each lasts until its setting changes."""
+        """The width and the form that were chosen in this client, until their settings change."""
         self._columns = 0
 
     def fit(self, columns: int) -> None:
@@ -62,7 +62,7 @@ class SidebarWidth:
         return width if self._columns >= width + _LEAST_FOR_PANES else self._columns
 
     def needs_edge(self, width: int) -> bool:
-        """Over the panes, no border of theirs sets it off."""
+        """While it lies over the panes it draws an edge, since no pane's border is beside it."""
         return width not in (self.beside_panes, self._columns)
 
     def drag(self, first: Mouse, width_before: int, event: Mouse) -> None:
@@ -89,7 +89,7 @@ class SidebarWidth:
         self._client.redraw()
 
     def _remember(self) -> None:
-        """In the database, so that a drag never rewrites the user's config file."""
+        """Store the choice in the database, so that a drag never rewrites the config file."""
         client, values = self._client, {}
         if self._chosen not in (None, self._settings.width):
             values["sidebar.width"] = str(self._chosen)

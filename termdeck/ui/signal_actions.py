@@ -59,7 +59,7 @@ def deny_word(signal: Signal) -> str:
 
 
 def marked(signal: Signal, name: str) -> str:
-    """The machine comes first, where no cut reaches it and no words of its own can stand."""
+    """`name` with the signal's machine in front, where it can be neither cut off nor faked."""
     return qualified(signal.machine, name) if signal.machine else name
 
 
@@ -135,7 +135,7 @@ class AlwaysConfirm(Confirm):
         self._settle_guard.note_change()
 
     def on_yes(self) -> None:
-        """A `y` that was already on its way meant "once"."""
+        """A `y` that comes as this opens was typed for the request, and meant only "once"."""
         self._settle_guard.run_if_settled(super().on_yes)
 
 
@@ -207,7 +207,7 @@ class SignalAnswers:
         return self._ticks.get(signal.id, frozenset())
 
     def _ask_always(self, signal: Signal) -> None:
-        """Its key also opens the inbox, so that key alone must never be enough."""
+        """The key for "always" also opens the inbox, so that key alone must never approve."""
         spend_key(self._client)
         grant = partial(self._decide, signal, self._signals.arrival(signal), "approve", always=True)
         self._client.open(AlwaysConfirm(self._client, signal, grant))
@@ -243,7 +243,10 @@ class SignalAnswers:
 
     @contextmanager
     def _on_its_way(self, signal: Signal, arrival: float) -> Iterator[None]:
-        """The other machine lets only one answer through too, but it says so a round trip later."""
+        """Mark a remote request as being answered, and refuse a second answer meanwhile.
+
+        The other machine would refuse that too, but only a round trip later.
+        """
         deciding, events = self._signals.deciding, self._client.deck.events
         if refusal := self._signals.refusal(signal):
             raise TermdeckError(f"{refusal}; nothing was sent")

@@ -41,7 +41,8 @@ class StatusCommands:
             folder, env = outside_panes(deck, session, self._env)
             env = await deck.part(PortBlocks).given_to(env, folder)
             result = await run_line(command.run, folder, env, command.timeout)
-            if result.failure and not has_told:  # From then on, its mark says it.
+            # Only the first failure is a message. After that, the segment's ✗ shows it.
+            if result.failure and not has_told:
                 has_told = True
                 deck.events.emit(Message(f"the segment {name} {result.failure}", error=True))
             if result != self.results.get(name):

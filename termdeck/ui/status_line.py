@@ -11,7 +11,7 @@ from termdeck.ui.text.spans import Line, clip, width
 _DOT, _SPACE = ("muted", " · "), ("text", " ")
 _COMMAND_CELLS = 48
 _HINT_CELLS = 38
-"""Words give way to shapes before the keys have less than this."""
+"""The figures take their short forms rather than leave the hints fewer cells than this."""
 
 
 def figures_of(client: Client, segments: Mapping[str, Segment]) -> list[StatusFigure]:

@@ -12,20 +12,21 @@ from termdeck.terminal.rows import Row
 Position = tuple[int, int]
 
 FAR = 1 << 30
+"""A column, or a row, that is past any real one."""
 _WORD = re.compile(r"""[^\s"'`()\[\]{}<>|,;│]*[^\s"'`()\[\]{}<>|,;│.:]""")
 _LINES_A_TURN = 150
 _LONGEST_LINE = 200
-"""In rows; a longer one is read in pieces."""
+"""A line that wraps over more rows than this is read in pieces."""
 
 
 class Match(NamedTuple):
-    """Both ends are part of it."""
+    """A stretch of a terminal's text. Both ends are part of it."""
 
     first: Position
     last: Position
 
     def cells(self, number: int, block: bool = False) -> range:
-        """Those that it covers on one of its rows. A block has its ends as corners."""
+        """The cells that it covers on one of its rows. A block has its ends as corners."""
         start = self.first[1] if block or number == self.first[0] else 0
         return range(start, self.last[1] + 1 if block or number == self.last[0] else FAR)
 
@@ -106,7 +107,7 @@ def lines_from(terminal: Terminal, number: int, older: bool) -> Iterator[range]:
 
 
 def line_text(terminal: Terminal, numbers: range) -> str:
-    """Without blanks, so that it is the same at any width."""
+    """A line's text with its blanks removed, so that it is the same at any width."""
     return PrintedLine.of(terminal, numbers).text.replace(" ", "")
 
 

@@ -8,7 +8,7 @@ PASSING = frozenset(
     cancel-go-on handoff rename rename-tab new-checkpoint set-up-project prune-runs
     """.split()
 )
-"""They open a small dialog, or nothing."""
+"""These actions open a small dialog or nothing, and leave the open views as they are."""
 
 STACKED = frozenset(
     """

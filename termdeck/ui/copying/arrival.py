@@ -17,7 +17,7 @@ class Arrival:
         return relay is not None and relay.lacks(lines)
 
     async def wait(self, lines: range = _ALL) -> None:
-        """Until they are here, or the link is bad."""
+        """Wait until these lines have arrived, or their machine is out of reach."""
         session = self._session
         if self.lacks(lines):
             with self._client.busy(f"fetching the scrollback from {session.machine}"):

@@ -29,7 +29,7 @@ class ScrollbackFinder:
         self._search = ScrollbackSearch(terminal, client.deck.events)
         self._history = client.kept.searches
         self.field: Field | None = None
-        """While a search is being typed."""
+        """None unless a search is being typed."""
         self.older = True
         self._marked: ScrollbackQuery | None = None
         self._origin = (viewport.top, viewport.at)
@@ -50,7 +50,7 @@ class ScrollbackFinder:
     # --- Drawing ---
 
     def matches_on(self, rows: range) -> list[Match]:
-        """Those that are known. Any others are looked for, and come with a later frame."""
+        """The matches that are known. Any others are looked for, and come with a later frame."""
         if self._marked is None:
             return []
         matches, complete = self._search.known(self._marked, rows)
@@ -87,7 +87,7 @@ class ScrollbackFinder:
             self.field.set_text(self._history[-self._recalled] if self._recalled else "")
 
     async def go_on(self, older: bool) -> None:
-        """While typing, as in emacs: to the next match, or with nothing typed the last search."""
+        """Emacs's search key while typing: go to the next match, or recall the last search."""
         self.older = older
         if self.field and self.field.text:
             await self._show_typed(self.field.text)

@@ -11,7 +11,7 @@ import sys
 import warnings
 
 CPU_SECONDS = 1
-"""For one request. The timer's signal then ends the process, even if the server has gone."""
+"""The limit for one request. The timer's signal ends the process, even if the server has gone."""
 
 
 def _answer(pattern: str, ignore_case: bool, texts: list[str]) -> object:

@@ -78,7 +78,7 @@ async def past_word(big: bool, walker: Walker, count: int) -> None:
 
 
 def _to_edge(walker: Walker, big: bool, direction: int) -> None:
-    """Of the word, or of the blanks, that it is in."""
+    """Move to the edge of the word, or of the run of blanks, that the walker is in."""
     kind = walker.kind(big)
     while 0 <= walker.index + direction < len(walker.chars) and walker.kind(big, direction) == kind:
         walker.index += direction
@@ -146,7 +146,11 @@ async def _begins_sentence(walker: Walker) -> bool:
 async def to_char(
     char: str, direction: int, short: bool, again: bool, walker: Walker, count: int
 ) -> None:
-    """`short` stops before it. Done `again`, that passes over one that is already beside it."""
+    """vi's `f` and `F`, or with `short` its `t` and `T`, which stop before the character.
+
+    When one of those is done `again`, it passes over a match right beside it, or it would never
+    move.
+    """
     start = walker.index + direction * (2 if short and again and count == 1 else 1)
     size = len(walker.chars)
     ahead = range(start, size) if direction > 0 else range(start, -1, -1)
@@ -156,7 +160,10 @@ async def to_char(
 
 
 async def other_bracket(walker: Walker) -> bool:
-    """From the first bracket at or after it on its line. False leaves the walker anywhere."""
+    """vi's `%`: go to the partner of the next bracket on this line.
+
+    If it returns False, the walker may have been left anywhere.
+    """
     walker.onto_text()
     while walker.char and walker.char not in _CLOSERS and walker.char not in _OPENERS:
         walker.index += 1
@@ -210,7 +217,7 @@ def _quoted(walker: Walker, quote: str, around: bool) -> Match | None:
 
 
 def _stretch(walker: Walker, first: int, last: int, with_blanks: bool) -> Match:
-    """The blanks are those after it, or else those before it, unless they indent the line."""
+    """`with_blanks` adds the blanks after it, or else those before it that are no indent."""
     chars = walker.chars
     if with_blanks and chars[last + 1 : last + 2] == [" "]:
         while chars[last + 1] == " ":

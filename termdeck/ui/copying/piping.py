@@ -39,7 +39,7 @@ def ask_and_pipe(client: Client, session: Session, text: str, begun: Callable[[]
 
 
 def pipe_copy(client: Client, session: Session, text: str) -> None:
-    """To `terminal.copy_command`, if there is one."""
+    """Pipe a copy to `terminal.copy_command`, if that is set."""
     line = client.deck.settings[TerminalSettings].copy_command
     if line and not client.context.read_only:
         client.deck.events.spawn(_pipe(client, session, line, text, quiet=True))

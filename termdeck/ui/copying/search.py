@@ -89,7 +89,7 @@ class ScrollbackSearch:
         return matches, all(line.text in spans for line in lines)
 
     async def learn(self, query: ScrollbackQuery, rows: range) -> None:
-        """A page on either side too, so that scrolling finds its matches ready."""
+        """Find the matches on these rows, and on a page either side so that scrolling has them."""
         around = range(rows.start - len(rows), rows.stop + len(rows))
         texts = list({line.text for line in self._lines_on(around)})
         self._learnt = query, dict(zip(texts, await self._ask(query, texts), strict=True))

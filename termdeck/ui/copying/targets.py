@@ -54,9 +54,10 @@ class ScreenTarget(NamedTuple):
 
 
 def targets_in(rows: Sequence[Row], folders: Sequence[Path]) -> list[ScreenTarget]:
-    """From the top down. A relative path may be in any of `folders`.
+    """The targets from the top down. A relative path may be in any of `folders`.
 
-    With no folder, the rows are another machine's: no disk is asked, and a path is what looks it.
+    With no folder, the rows are another machine's. No disk is asked then, and whatever looks like a
+    path counts as one.
     """
     targets = []
     for first, end in paced(line_spans(rows)):

@@ -17,7 +17,7 @@ from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 from termdeck.ui.visits.panel_item import item_afar
 
 _SHOWN = 4
-"""While the sidebar has the keyboard, more are listed."""
+"""How many are listed. While the sidebar has the keyboard, all of them are."""
 _WIDE = 30
 
 

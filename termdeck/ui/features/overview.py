@@ -20,7 +20,10 @@ _places: WeakKeyDictionary[Client, OverviewPlace] = WeakKeyDictionary()
 
 
 def _open(client: Client) -> Overview:
-    """Back from the pane that it led to, all is as it was. Otherwise the most urgent is first."""
+    """Open the overview, with the most urgent session selected.
+
+    If the user is still in the pane that it last led to, it opens as they left it instead.
+    """
     from termdeck.ui.views.overview.roster import OverviewPlace
     from termdeck.ui.views.overview.view import Overview
 

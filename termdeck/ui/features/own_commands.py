@@ -29,7 +29,7 @@ def _scratch(client: Client) -> None:
 
 
 def _out_of_sight(client: Client) -> list[Popup]:
-    """The scratch shell has a key of its own."""
+    """The popups that are not shown, except the scratch shell, which has a key of its own."""
     popups = client.deck.part(Popups)
     return [one for one in popups if one is not client.popup and one.purpose.kind != "scratch"]
 
@@ -57,7 +57,7 @@ def _bring_back(client: Client) -> None:
 
 
 def _status(client: Client) -> list[StatusFigure]:
-    """Nothing runs out of sight, or fails there, without a word here."""
+    """Name the hidden popups, so that none runs or fails without the user knowing."""
     popups = sorted(_out_of_sight(client), key=lambda one: not one.has_failed)
     if not popups:
         return []

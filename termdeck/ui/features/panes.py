@@ -30,7 +30,7 @@ def _shell(client: Client, **placement: object) -> None:
 
 
 async def _start_shell(client: Client, beside: Session | None, **placement: object) -> str:
-    """On that session's machine, and in its current folder."""
+    """Start a shell on the machine of `beside`, in its current folder."""
     machine = beside.machine if beside else ""
     folder = beside and beside.path_there(await current_folder(client.deck, beside))
     return str(await client.call("new", on=machine, cwd=folder, **placement))

@@ -29,7 +29,7 @@ from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, spread, wrap
 
 _CLOSED_SHOWN = 3
-"""While the sidebar has the keyboard, more are listed."""
+"""How many closed sessions are listed, unless the sidebar has the keyboard."""
 _CLOSED_LISTED = 50
 _HOLD_LINES = 3
 _INDENT = ("text", "  ")
@@ -46,7 +46,7 @@ class SessionsPanel(Panel):
         """By session: its item, and all that the item was made from."""
 
     def remark(self) -> Line:
-        """Its troubles, as they may be scrolled out of sight."""
+        """The shapes of the sessions' troubles, which may be scrolled out of sight."""
         shown = (one for _, sessions in by_project(self.client) for one in sessions)
         return who.shapes(one for one in tally(shown) if one in TROUBLES)
 
@@ -74,7 +74,8 @@ class SessionsPanel(Panel):
                     item = self._open(one, one is current, width)
                 self._made[one.id] = source, item
                 items.append(item)
-        if items and closed:  # Or they would seem to belong to the last project.
+        # Without a heading, the closed sessions would seem to belong to the last project.
+        if items and closed:
             find = partial(_find_session, client)
             actions = {"open": find, "find": find}
             items.append(Item("closed", [[("muted", "closed")]], actions, rank=Rank.HISTORY))
@@ -86,6 +87,7 @@ class SessionsPanel(Panel):
         return Item(f"project {project.id}", [name], {"open": switch}, is_heading=True)
 
     def _source(self, one: Session, current: bool, width: int) -> object:
+        """All that a session's item depends on. The item is made anew only when this changes."""
         shown = (
             one.label,
             badge(one),

@@ -33,7 +33,7 @@ from termdeck.ui.text.spans import Line, clip, spread, wrap
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
 _PENDING_LISTED = 20
-"""Each is laid out for every frame. The inbox has them all."""
+"""Only so many requests are listed, since each is laid out for every frame. The inbox has all."""
 _LEAST_TO_APPROVE = 16
 """In fewer columns, a request's project and task cannot be read."""
 _TROUBLES = (Attention.FAILED, Attention.LIMITED, Attention.STALLED, Attention.INTERRUPTED)
@@ -190,7 +190,11 @@ def _wanting(client: Client) -> list[Session]:
 
 
 def _next_waiting(client: Client) -> None:
-    """A visit may end a session's need of one, so a lap is kept as the visits that were made."""
+    """Go to the next session that needs attention, reaching each once before any comes again.
+
+    Looking at a session may take it off the list. So a position in the list would not do, and the
+    sessions that this lap has reached are kept instead.
+    """
 
     def visit(session: Session) -> _Visit:
         return session.id, session.state_since

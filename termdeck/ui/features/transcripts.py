@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from termdeck.core.conversation import Conversation
 
 _SHOWN = 6
-"""While the sidebar has the keyboard, more are listed."""
+"""How many are listed. While the sidebar has the keyboard, all the recent ones are."""
 _WIDE = 32
 
 

@@ -85,7 +85,7 @@ def _compared(old: str, new: str) -> tuple[Stretches, Stretches]:
     old_rest, new_rest = olds[start : len(olds) - end], news[start : len(news) - end]
     edits = [(0, len(old_rest), 0, len(new_rest))]
     if max(len(old_rest), len(new_rest)) <= _MOST_TOKENS:
-        # A space alone is no common ground, or a rewritten phrase would be marked word by word.
+        # Spaces count as junk. Otherwise a rewritten phrase would be marked word by word.
         matcher = SequenceMatcher(str.isspace, old_rest, new_rest, autojunk=False)
         edits = [code[1:] for code in matcher.get_opcodes() if code[0] != "equal"]
     before = _stretches(olds, [(start + i, start + j) for i, j, _, _ in edits])

@@ -78,6 +78,7 @@ def coloured(lines: Sequence[DiffLine], path: str) -> Coloured:
     for signs in (" -", " +"):
         side = [line for line in lines if line.sign in signs]
         marked = [_with_edges(line) for line in paced(side)]
+        # With an empty base, each role begins with a space, ready to follow the line's own.
         syntax = highlight([text for text, _ in marked], path if side else "", "")
         for line, (_, edges), spans in zip(side, marked, syntax, strict=True):
             base, word = _role(line, "line"), _role(line, "word")
@@ -148,7 +149,7 @@ class DiffShape:
 
     columns: int
     digits: int
-    """Of a line's number; 0 if the diff has none."""
+    """The width of a line's number, or 0 if the diff has no numbers."""
 
     @property
     def left_columns(self) -> int:

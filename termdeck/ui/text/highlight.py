@@ -11,7 +11,8 @@ from termdeck.workspace.pacing import paced
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-# Lexers are slow, and some take quadratic time on a long line. The rest stays uncoloured.
+# Lexers are slow, and some take quadratic time on a long line, so what is past these limits stays
+# uncoloured.
 MOST_CHARACTERS = 20_000
 LONGEST_LINE = 500
 

@@ -121,7 +121,8 @@ class Guest(Client):
         if (session := self.session) is None:
             return None
         if self.context.read_only or session.guarded:
-            return super().send_input(event)  # It says why not.
+            # The base class refuses, and says why.
+            return super().send_input(event)
         self.deck.sessions.enter(session, event)
         return session
 
@@ -141,7 +142,8 @@ class Guest(Client):
         self.back_to_panes()
 
     def _changed(self, _: Changed) -> None:
-        asyncio.get_running_loop().call_soon(self._follow_focus)  # After a new pane is `Placed`.
+        # A new pane is `Placed` just after this event, and the visitor must hear of it first.
+        asyncio.get_running_loop().call_soon(self._follow_focus)
         self.redraw()
 
     def _follow_focus(self) -> None:

@@ -56,7 +56,7 @@ class Errand:
 @dataclass(frozen=True)
 class VisitInput:
     errand: Errand | None = None
-    """In the first of a visit. A call that begins without one goes on after a drop."""
+    """It comes in a visit's first message. A call that begins without one resumes after a drop."""
     layer: LayerName = "views"
     size: tuple[Side, Side] | None = None
     drawn: Count = 0
@@ -84,7 +84,7 @@ class LayerState:
     help_hint: tuple[_Words, _Words] | None = None
     modes: _Names = ()
     actions: _Names = ()
-    """Those of its modes that do something now."""
+    """The actions of its modes that do something now."""
     takes_text: bool = False
     follows_mouse: bool = False
     dims_behind: bool = False

@@ -57,7 +57,7 @@ def visit_in_pane(
 
 
 def where_it_runs(client: Client, session: Session, action: str, here: Handler) -> Handler:
-    """`here` for a session of this machine, and a visit for any other."""
+    """Returns `here` for a session of this machine, and a visit for any other."""
     return partial(visit, client, session, action) if session.machine else here
 
 
@@ -79,10 +79,11 @@ class Visit:
         self._unheard: deque[float] = deque()
         self._began = time.monotonic()
         self._under = list(client.views)
+        """The views that were open when the visit began."""
         self._aside: list[ScreenPart] = []
-        """Those of them that are hidden while the guest shows a pane, such as that of a commit."""
+        """Those of `_under` that are hidden while the guest shows a pane, such as a commit's."""
         self._panes = {client.session, self.session}
-        """The user is still with it while one of these has the focus, unless typing here."""
+        """The user is still in the visit while one of these has the focus and is not typed in."""
         columns, lines = client.viewpoint.screen
         there = self.session.id_there if self.session else None
         self._call = self._open(
@@ -214,7 +215,11 @@ class Visit:
         return session is None or (session in self._panes and session.last_input <= self._began)
 
     async def _go_to(self, id: str) -> None:
-        """A new session may be heard of later. Until then the guest keeps the keyboard."""
+        """Focus a pane of that machine.
+
+        A new session may reach this end after the news that names it. Until then the guest keeps
+        the keyboard.
+        """
         client, mirrors = self._client, self._replica.mirrors
         async with move_on_after(_ARRIVING_SECONDS):
             await client.deck.events.until(lambda: id in mirrors, Changed)

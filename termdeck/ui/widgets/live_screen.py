@@ -23,7 +23,7 @@ class LiveScreen:
     def __init__(self, view: View) -> None:
         self._client = view.client
         self._watched: Session | None = None
-        """The session that was drawn, until its next change. A hidden view so costs nothing."""
+        """The session last drawn. A change clears it, so a hidden view asks for only one frame."""
         self._view, self._listening = view, False
 
     def rows(self, session: Session, width: int, height: int) -> list[Row]:

@@ -1,4 +1,4 @@
-"""Read what a preview shows in a thread. The latest wish wins, and the answers are kept."""
+"""Read what a preview shows in a thread. The latest item comes first, and answers are kept."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
@@ -22,7 +22,7 @@ class Reading(NamedTuple):
     """How to get an item's lines. Both functions are called in a thread."""
 
     lines: Callable[[int], Iterable[Line]]
-    """For a width. It is read only a little past the screen, so let it be lazy."""
+    """It takes a width. Make it lazy, since it is read only a little past the screen."""
     stamp: Callable[[], object] | None = None
     """Differs whenever the lines would. None for an item that never changes."""
 

@@ -20,7 +20,7 @@ _HOLD_SECONDS = 0.15
 
 
 class Preview(ScrollBox):
-    """It scrolls by itself."""
+    """What a list shows beside or below itself. It scrolls independently of the list."""
 
     title: Callable[[int], Line] | None = None
     """Its first line, for a width. Without one, a plain rule parts it from a list above."""
@@ -37,7 +37,7 @@ class Previewed(NamedTuple):
     title: Line | Callable[[int], Line]
     """A function is given the room, and so can choose what gives way."""
     lines: Callable[[int], Iterable[Line]] | None = None
-    """For a width. Called for every frame, so it only reads memory."""
+    """It takes a width. It is called for every frame, so it must only read memory."""
     reading: Reading | None = None
     """Lines that have to be read off the loop."""
     session: Session | None = None
@@ -45,14 +45,14 @@ class Previewed(NamedTuple):
 
 
 class ItemPreview(Preview):
-    """Its title heads its column, level with the list's own."""
+    """A preview of one item. Beside a list, its title is level with the list's heading."""
 
     def __init__(self, view: View, selected: Callable[[], Previewed | None]) -> None:
         super().__init__(view.client, lambda: len(self._lines), self._line)
         self._selected = selected
         self.loader, self._live = PreviewLoader(view), LiveScreen(view)
         self.item: Previewed | None = None
-        """The one that is drawn."""
+        """The item that is drawn, which lags behind the selection while the next is being read."""
         self._lines: list[Line] = []
         self._waiting_since = 0.0
 
