@@ -146,7 +146,8 @@ def test_the_scratch_shell_keeps_running_and_two_clients_share_it(termdeck, cons
     other.prefix("`")
     size_in_shell(other, "21 78")
     console.prefix("`")
-    console.type("seq 100; echo kept-$kept\r")
+    # The keys may overtake the prompt, which the first line of output would then follow.
+    console.type("echo; seq 100; echo kept-$kept\r")
     other.see("kept-42")
     console.prefix("[", "g")
     console.see("┃1 ")
