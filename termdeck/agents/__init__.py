@@ -21,6 +21,7 @@ The rest is shared by all agents, and holds no state about any session:
     the screen   `view` is what the rules see; `conditions`, `rules` and `dialog_rules` declare
                  them; `input_box`, `dialogs` and `menus` apply them; `verdict` names the state
     requests     `request.Request` is what an agent asks, from a channel, a log or the screen
+    errors       `error_text` takes the message out of a provider's JSON response
 
 `termdeck.watch` decides when to look, and remembers what was seen.
 """

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from termdeck.agents.dialogs import Dialog, find_dialog, find_yes_no
+from termdeck.agents.error_text import readable_error, readable_screen_error
 from termdeck.agents.input_box import draft_in
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import ScreenView
@@ -93,12 +94,14 @@ def judge(profile: Profile, view: ScreenView, report: ProgramReport | None) -> V
         verdict = _from_report(profile, view, as_meant(profile, report), seen, dialog, draft)
     if dialog and dialog.rule.blocking and verdict.state is not State.BLOCKED:
         dialog = None
+    if verdict.state is State.ERROR or verdict.retrying:
+        verdict = replace(verdict, message=readable_screen_error(verdict.message, view.columns))
     return replace(verdict, dialog=dialog, draft=draft)
 
 
 def trouble_named(message: str) -> str:
     """The message, led by its cause where that is a failed login or a limit."""
-    words = " ".join(message.split())
+    words = " ".join(readable_error(message).split())
     causes = (name for name, pattern in _TROUBLES if re.search(pattern, words, re.IGNORECASE))
     cause = next(causes, "")
     return words if words.startswith(cause) else ": ".join(filter(None, [cause, words]))

@@ -8,6 +8,7 @@ from dataclasses import field, replace
 
 from termdeck.agents.aider.history import DOUBT, HistoryRecord
 from termdeck.agents.aider.replies import edit_of, has_command
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs.base import ConversationState
 from termdeck.core.conversation import Charge, Entry, EntryKind, ToolCall, ToolStatus, Usage
 from termdeck.core.dataclass import dataclass
@@ -115,7 +116,7 @@ class TurnReader:
             self._asked = self._add_call(dated, ToolCall("Edit", path, diff=diff))
         elif text.startswith("litellm."):
             self._awaits_model = False
-            self._add(dated, EntryKind.ERROR, text)
+            self._add(dated, EntryKind.ERROR, readable_error(text))
         else:
             if text.endswith("chat history cleared."):
                 self.state = replace(self.state, context=ContextUse())

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from termdeck.agents.claude.log_messages import from_others, tagged, without_context
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,
@@ -221,7 +222,8 @@ class ClaudeParser(jsonl.RecordParser):
         if message.get("stop_reason") in ("end_turn", "stop_sequence"):
             self.cursor.busy = False
         if record.get("isApiErrorMessage"):
-            yield _entry(record, EntryKind.ERROR, content_text(message.get("content")))
+            error = readable_error(content_text(message.get("content")))
+            yield _entry(record, EntryKind.ERROR, error)
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
         self.note_details(model=message.get("model"))

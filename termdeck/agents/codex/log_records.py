@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from termdeck.agents.codex import log_calls
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,
@@ -158,8 +159,7 @@ class CodexParser(jsonl.RecordParser):
                 if self.cursor.busy:
                     self.cursor.interrupted = False
                 if error := string(mapping(event.get("error")).get("message")):
-                    inner = string(mapping(parse_object(error).get("error")).get("message"))
-                    yield Entry(jsonl.digest(record), EntryKind.ERROR, inner or error, time)
+                    yield Entry(jsonl.digest(record), EntryKind.ERROR, readable_error(error), time)
 
     def _count(self, info: Json) -> None:
         """Where no record counts each request, this running total does.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from termdeck.agents.copilot.log_calls import finished_call, started_call
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs.base import Log, in_subagent, rewind_notice
 from termdeck.agents.logs.fields import Json, count, iso_time, mapping, string
 from termdeck.agents.logs.jsonl import LogCursor, RecordParser, digest
@@ -95,7 +96,7 @@ class CopilotParser(RecordParser):
                 self._count(mapping(data.get("usage")), is_main=not blank.under)
             case "session.error" | "subagent.failed":
                 message = string(data.get("message") or data.get("error"))
-                yield replace(blank, kind=EntryKind.ERROR, text=message)
+                yield replace(blank, kind=EntryKind.ERROR, text=readable_error(message))
             case "system.notification":
                 yield replace(blank, text=_TAGS.sub("", text).strip())
 

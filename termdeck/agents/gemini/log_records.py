@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.gemini.log_calls import logged_call, with_result
 from termdeck.agents.gemini.projects import text_of
 from termdeck.agents.logs.fields import (
@@ -171,7 +172,7 @@ class GeminiParser(RecordParser):
             yield from self.interruption(key, time)
         elif text.startswith("[API Error"):
             self.cursor.busy = self._memory["unanswered"] = False
-            yield Entry(key, EntryKind.ERROR, text, time)
+            yield Entry(key, EntryKind.ERROR, readable_error(text), time)
         elif not text.startswith("This request failed."):
             yield Entry(key, EntryKind.NOTICE, text, time)
 

@@ -5,6 +5,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.folders import agent_module
 from termdeck.agents.headless.base import Dialect, HeadlessResult
 from termdeck.agents.logs.fields import parse_object
@@ -57,5 +58,11 @@ class OutputReader:
             self._plain += f"{line}\n".encode()
             del self._plain[:-TEXT_LIMIT]
             return line
-        event = parse_object(line)
-        return self._dialect.read(event, self.result) if event else line
+        if not (event := parse_object(line)):
+            return line
+        result = self.result
+        shown = self._dialect.read(event, result)
+        for raw in filter(None, (result.error, result.retrying)):
+            shown = shown.replace(raw, readable_error(raw))
+        result.error, result.retrying = map(readable_error, (result.error, result.retrying))
+        return shown

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs.fields import Json, count, mapping, number, string
 from termdeck.agents.logs.tools import tool_call
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
@@ -89,7 +90,7 @@ def failure_entries(key: str, time: float, message: Json) -> Iterator[Entry]:
         yield Entry(key, EntryKind.NOTICE, "Interrupted", time)
     elif error:
         reason = string(mapping(error.get("data")).get("message")) or string(error.get("name"))
-        yield Entry(key, EntryKind.ERROR, reason, time)
+        yield Entry(key, EntryKind.ERROR, readable_error(reason), time)
 
 
 def usage_in(part: Json) -> Usage:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.guard.wording import REFUSED
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
@@ -139,7 +140,8 @@ class PiParser(jsonl.RecordParser):
             yield from self.interruption(key, time)
         elif message.get("stopReason") == "error":
             yield from self.abandon_calls()
-            yield Entry(key, EntryKind.ERROR, string(message.get("errorMessage")) or "Error", time)
+            error = readable_error(string(message.get("errorMessage")))
+            yield Entry(key, EntryKind.ERROR, error or "Error", time)
 
     def _result(self, message: Json, time: float) -> Iterator[Entry]:
         entry = self.cursor.calls.pop(string(message.get("toolCallId")), None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,
@@ -167,7 +168,7 @@ class QwenParser(jsonl.RecordParser):
             case "qwen-code.api_response" if not (self._is_subagent or record.get("forkedFrom")):
                 self.add_usage(_usage(event), string(event.get("model")))
             case "qwen-code.api_error" if "#" in string(event.get("prompt_id")):
-                message = string(event.get("error_message"))
+                message = readable_error(string(event.get("error_message")))
                 if "abort" in string(event.get("error_type")).lower():
                     yield from self.interruption(_key(record), self.cursor.active_at)
                 else:

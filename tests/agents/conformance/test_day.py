@@ -153,6 +153,7 @@ def an_error_is_signalled(it):
     it.call("prompt", text="FAIL: 400")
     it.await_state("error")
     it.until(lambda: it.field("attention") == "failed")
+    assert '{"' not in it.termdeck.call("explain", session=it.session)["message"]
 
 
 @case("limits")

@@ -24,7 +24,8 @@ def a_worker_does_its_step_and_nothing_beyond_it(plans, agent, outside):
 def the_providers_error_is_the_steps_reason(plans, agent, outside):
     run = plans.run(numbered(f"{step('b')}\n\n   FAIL: 400"), agent=agent, attempts=1)
     assert states(run) == {"b": "failed"}
-    assert "Scripted failure" in run["steps"][0]["history"][0]["failure"]
+    failure = run["steps"][0]["history"][0]["failure"]
+    assert "Scripted failure" in failure and '{"' not in failure
 
 
 @case.each_agent

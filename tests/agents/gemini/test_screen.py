@@ -38,6 +38,11 @@ def test_what_the_dialogs_ask(paths):
     assert [bool(limit_ends_at(message, "UTC")) for message in limits] == [True, True]
 
 
+def test_an_error_shows_its_message_and_not_the_response(paths):
+    errors = [one.message for _, _, one in verdicts(paths, "gemini-day") if one.state == "error"]
+    assert errors[0] == "[API Error: Scripted failure 400]"
+
+
 def test_a_command_that_a_low_screen_leaves_out_is_read_at_a_larger_size(paths):
     [dialog] = [one.dialog for _, _, one in verdicts(paths, "gemini-narrow") if one.dialog]
     assert (dialog.rule.name, dialog.cramped) == ("shell command", True)
