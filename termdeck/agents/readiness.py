@@ -1,10 +1,10 @@
 """Whether an agent that is installed has what it needs to work. It blocks."""
 
-import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.agents.find_program import installed
 from termdeck.agents.profile import Profile
 from termdeck.config.dotted import leaves
 from termdeck.config.files import read_toml
@@ -58,7 +58,7 @@ def agent_problems(profiles: Iterable[Profile], env: Mapping[str, str]) -> dict[
     """By agent, what keeps it from working. One that is ready is left out. It blocks."""
 
     def lack(profile: Profile) -> str:
-        if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
+        if profile.program and not installed(profile, env):
             return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
         return missing_requirement(profile, env)
 

@@ -2,6 +2,7 @@ import pytest
 
 from termdeck.agents.find_program import FoundProgram, locate
 from termdeck.agents.profile import Profile
+from termdeck.agents.readiness import agent_problems
 from termdeck.core.errors import TermdeckError
 
 AGENT = Profile("scribe", program="scribe")
@@ -27,3 +28,10 @@ def test_the_config_comes_first_then_path_then_the_usual_folders(tmp_path):
     assert found().search_path == f"{env['PATH']}:{newest}"
     assert FoundProgram(install(tmp_path / "path")) == found()
     assert FoundProgram(configured := install(tmp_path / "own")) == found(configured)
+
+
+def test_a_form_calls_an_agent_missing_only_if_it_would_not_start(tmp_path):
+    env = {"HOME": str(tmp_path), "PATH": str(tmp_path / "path")}
+    assert agent_problems([AGENT], env) == {"scribe": "scribe is not on your PATH"}
+    install(tmp_path / ".local/bin")
+    assert agent_problems([AGENT], env) == {}
