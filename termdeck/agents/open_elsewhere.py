@@ -10,10 +10,8 @@ from termdeck.agents.folders import agent_declaring
 from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.formats import log_format
 from termdeck.agents.profile import Profile
-from termdeck.agents.recognise import held_conversations, is_daemon, program_names
+from termdeck.agents.recognise import FORK_WORDS, held_conversations, is_daemon, program_names
 from termdeck.core.dataclass import dataclass
-
-_FORKS = {"fork", "--fork", "--fork-session"}
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ def _inferred(
     Until one has been written, it has the one on its command line.
     """
     words = {word.rpartition("=")[2] for word in process.cmdline()}
-    named = conversation in words and not words & _FORKS
+    named = conversation in words and not words & FORK_WORDS
     if not profile.log_format:
         return named
     logs, folder = log_format(profile.log_format), process.cwd()

@@ -15,6 +15,8 @@ from termdeck.agents.view import squashed
 from termdeck.core.dataclass import dataclass
 from termdeck.core.process_tree import ProcessTree, family_of
 
+FORK_WORDS = frozenset({"fork", "--fork", "--fork-session"})
+"""Beside one of these, the id on a command line is that of the parent conversation."""
 _INTERPRETER = re.compile(r"(?i)node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
 _JAVASCRIPT = re.compile(r"node(js)?|bun|deno")
 _DEEPEST_WRAPPING = 5
@@ -185,7 +187,7 @@ def inferred_identity(
     ]
     if len(fitting) == 1:
         return Identity(fitting[0], "the one log that fits its folder and screen", exact=False)
-    if first and named and not fitting and not {"fork", "--fork"} & {*process.arguments}:
+    if first and named and not fitting and FORK_WORDS.isdisjoint(process.arguments):
         return Identity(named[0], "its command line", exact=False)
     return None
 
