@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+from termdeck.agents.logs.fields import Json, mapping, parse_object, string, text_in
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
@@ -25,8 +25,4 @@ def trust_level(rules_file: Path, project: Path) -> str:
 
 
 def commented_json(path: Path) -> Json:
-    try:
-        text = path.read_text(errors="replace") if path.is_file() else ""
-    except (OSError, ValueError):
-        return {}
-    return parse_object(_COMMENT.sub(r"\1", text))
+    return parse_object(_COMMENT.sub(r"\1", text_in(path)))

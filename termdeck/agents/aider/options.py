@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 from termdeck.agents.logs.base import Env
+from termdeck.agents.logs.fields import text_in
 from termdeck.core.dataclass import dataclass
 
 _FILE = "chat-history-file"
@@ -67,9 +67,5 @@ def _split_option(word: str) -> list[str]:
 
 
 def _value_in(path: Path, key: str) -> str:
-    with suppress(OSError):
-        # A `.env` may be a pipe from a password manager, which reading would wait on.
-        text = path.read_text(errors="replace") if path.is_file() else ""
-        if match := re.search(rf"""(?m)^(?:export )?{key} *["']?(.*?)["']? *(?: #.*)?$""", text):
-            return match[1]
-    return ""
+    match = re.search(rf"""(?m)^(?:export )?{key} *["']?(.*?)["']? *(?: #.*)?$""", text_in(path))
+    return match[1] if match else ""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder, newest
-from termdeck.agents.logs.fields import count, object_in, parse_object, string
+from termdeck.agents.logs.fields import count, object_in, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.request import subagent_name
@@ -74,7 +74,7 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
         with suppress(OSError):
             # An older file is from an earlier process with the same pid.
             fresh = path.stat().st_mtime > started_at - CLOCK_SLACK
-            return string(parse_object(path.read_text()).get("sessionId")) if fresh else ""
+            return string(object_in(path).get("sessionId")) if fresh else ""
         return None
 
     def folder(self, cwd: str, env: Env) -> Path:

@@ -3,14 +3,13 @@
 import json
 import shlex
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.guard.grants import grants_for
 from termdeck.agents.guard.hook import hook_command, why_not_call, why_not_sandboxed
 from termdeck.agents.headless.base import WhyNot, WorkerRights
 from termdeck.agents.logs.base import agent_folder
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+from termdeck.agents.logs.fields import Json, mapping, object_in, string
 
 _MODES = {"read-only": "manual", "edits": "acceptEdits", "full": "bypassPermissions"}
 _EDITING = ("Edit", "Write", "NotebookEdit")
@@ -81,10 +80,8 @@ def lacks_trust(project: Path, env: Mapping[str, str], headless: bool) -> bool:
     """Headless, it shows no dialog, and runs a folder's hooks and servers as if it were trusted."""
     if headless and not any((project / name).exists() for name in _RUN_WHEN_TRUSTED):
         return False
-    known: Json = {}
-    with suppress(OSError):
-        text = (agent_folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json").read_bytes()
-        known = mapping(parse_object(text).get("projects"))
+    config = object_in(agent_folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json")
+    known = mapping(config.get("projects"))
     # A repository does not inherit the trust of a folder above it.
     places = [project] if (project / ".git").exists() else [project, *project.parents]
     return not any(mapping(known.get(str(one))).get("hasTrustDialogAccepted") for one in places)

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from termdeck.agents.logs.base import agent_folder
+from termdeck.agents.logs.fields import text_in
 
 _RULE = re.compile(r"\b(shell|write|url)\b(?:\(\s*([\w.+-]*))?")
 _FETCHING = re.compile(r"://|\b(curl|wget)\b")
@@ -49,11 +50,7 @@ def settings_text(env: Mapping[str, str], workspace: str) -> str:
     home = agent_folder(env, "COPILOT_HOME", ".copilot")
     files = [file for pattern in _OWN_FILES for file in home.glob(pattern)]
     files += [file for pattern in _PROJECT_FILES for file in Path(workspace).glob(pattern)]
-    texts = []
-    for file in files:
-        with suppress(OSError):
-            texts.append(file.read_text(errors="replace"))
-    return "\n".join(texts)
+    return "\n".join(map(text_in, files))
 
 
 def _denied_tools(words: Sequence[str]) -> Iterator[str]:

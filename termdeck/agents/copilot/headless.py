@@ -6,7 +6,6 @@ import shlex
 import textwrap
 import uuid
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.copilot.denials import launch_words, may_be_denied, settings_text
@@ -24,6 +23,7 @@ from termdeck.agents.headless.base import (
 )
 from termdeck.agents.logs.base import agent_folder
 from termdeck.agents.logs.fields import Json, count, mapping, parse_object, string, strings
+from termdeck.agents.trusted_folders import commented_json
 
 _PLUGIN = Path(__file__).with_name("worker_plugin")
 _GUARD_VARIABLE = "TERMDECK_WORKER_GUARD"
@@ -71,12 +71,8 @@ class CopilotDialect(Dialect):
         """Headless, it loads nothing from a folder that it does not trust."""
         if headless:
             return False
-        trusted: list[str] = []
-        with suppress(OSError):
-            file = agent_folder(env, "COPILOT_HOME", ".copilot") / "config.json"
-            text = re.sub(r"(?m)^//.*", "", file.read_text(errors="replace"))
-            trusted = strings(parse_object(text).get("trustedFolders"))
-        return not any(map(project.is_relative_to, trusted))
+        config = commented_json(agent_folder(env, "COPILOT_HOME", ".copilot") / "config.json")
+        return not any(map(project.is_relative_to, strings(config.get("trustedFolders"))))
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         kind, data = string(event.get("type")), mapping(event.get("data"))

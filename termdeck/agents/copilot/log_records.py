@@ -7,7 +7,7 @@ from dataclasses import replace
 from termdeck.agents.copilot.log_calls import finished_call, started_call
 from termdeck.agents.error_text import readable_error
 from termdeck.agents.logs.base import Log, in_subagent, rewind_notice
-from termdeck.agents.logs.fields import Json, count, iso_time, mapping, string
+from termdeck.agents.logs.fields import Json, count, iso_time, mapping, string, text_in
 from termdeck.agents.logs.jsonl import LogCursor, RecordParser, digest
 from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Entry, EntryKind, Rewind, Usage
@@ -137,10 +137,7 @@ class CopilotParser(RecordParser):
 
     def _pasted(self, mention: re.Match[str]) -> str:
         """It saves a long paste beside a log, and tells the model only where."""
-        try:
-            return (self._log.path.parents[1] / mention["file"]).read_text(errors="replace")
-        except OSError:
-            return mention[0]
+        return text_in(self._log.path.parents[1] / mention["file"]) or mention[0]
 
     def _rewound_before(self, prompt: Entry) -> Iterator[Entry]:
         """A rewind cuts the log short. That shows at the first prompt which it did not have."""

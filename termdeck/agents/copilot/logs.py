@@ -11,7 +11,7 @@ from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, Summary, agent_folder
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+from termdeck.agents.logs.fields import Json, mapping, parse_object, string, text_in
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.request import Request
 from termdeck.core.errors import TermdeckError
@@ -123,9 +123,8 @@ def _log_in(folder: Path) -> Log | None:
 
 def _title_in(folder: Path) -> str:
     """A name that YAML needs escapes or several lines for is only the first prompt."""
-    with suppress(OSError):
-        if name := _NAME.search((folder / "workspace.yaml").read_text(errors="replace")):
-            return name["plain"] or name["single"].replace("''", "'")
+    if name := _NAME.search(text_in(folder / "workspace.yaml")):
+        return name["plain"] or name["single"].replace("''", "'")
     return ""
 
 

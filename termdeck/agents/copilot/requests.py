@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termdeck.agents.copilot.log_calls import mcp_tool, plain_diff
 from termdeck.agents.logs.base import Summary
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string, strings
+from termdeck.agents.logs.fields import Json, mapping, parse_object, string, strings, text_in
 from termdeck.agents.logs.jsonl import LONGEST_LINE
 from termdeck.agents.request import Request, plan_title
 from termdeck.agents.tool_requests import mcp_request
@@ -96,9 +96,7 @@ def _of_kind(asked: Json, whole: Json) -> Request | None:
 
 def _plan(summary: str, file: Path) -> Request:
     """The dialog shows the summary. The plan itself is a file beside the log."""
-    plan = summary
-    with suppress(OSError):
-        plan = f"{summary}\n\n{file.read_text(errors='replace')}"
+    plan = f"{summary}\n\n{text}" if (text := text_in(file)) else summary
     return Request(
         SignalKind.APPROVAL,
         plan_title(plan),

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from termdeck.agents.error_text import readable_error
 from termdeck.agents.gemini.log_calls import logged_call, with_result
-from termdeck.agents.gemini.projects import text_of
 from termdeck.agents.logs.fields import (
     Json,
     content_blocks,
@@ -22,6 +21,7 @@ from termdeck.agents.logs.fields import (
     mappings,
     parse_object,
     string,
+    text_in,
 )
 from termdeck.agents.logs.jsonl import LONGEST_LINE, LogCursor, RecordParser
 from termdeck.core.conversation import Entry, EntryKind, ToolStatus, Usage
@@ -164,7 +164,7 @@ class GeminiParser(RecordParser):
         """The call names only the file that holds the plan."""
         name = Path(string(arguments.get("plan_filename"))).name
         folder = self._path.parents[1] / Path(self._memory.get("id", "")).name / "plans"
-        plan = text_of(folder / name)
+        plan = text_in(folder / name)
         return arguments | {"plan": plan} if plan else arguments
 
     def _notice(self, key: str, text: str, time: float) -> Iterator[Entry]:

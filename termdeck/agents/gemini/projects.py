@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from termdeck.agents.logs.base import Env, agent_folder
-from termdeck.agents.logs.fields import Json, mapping, parse_object
+from termdeck.agents.logs.fields import Json, mapping, object_in, text_in
 from termdeck.core.paths import private_folder
 
 HOME_VARIABLE = "GEMINI_CLI_HOME"
@@ -20,21 +20,14 @@ def gemini_folder(env: Env) -> Path:
     return agent_folder(env, HOME_VARIABLE, "") / ".gemini"
 
 
-def text_of(path: Path) -> str:
-    """Empty unless it is a file that can be read."""
-    with suppress(OSError, ValueError):
-        return path.read_text(errors="replace") if path.is_file() else ""
-    return ""
-
-
 def project_of(folder: Path) -> str:
-    return text_of(folder / _MARKER).strip()
+    return text_in(folder / _MARKER).strip()
 
 
 def project_folder(cwd: str, env: Env) -> Path:
     """The folder that it has for `cwd`, or the one that it would take next."""
     home, project = gemini_folder(env), os.path.realpath(cwd)
-    slugs: Json = mapping(parse_object(text_of(home / "projects.json")).get("projects"))
+    slugs: Json = mapping(object_in(home / "projects.json").get("projects"))
     marked = [marker.parent for marker in home.glob(f"tmp/*/{_MARKER}")]
     own = [folder for folder in marked if project_of(folder) == project]
     if own:

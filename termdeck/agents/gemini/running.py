@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from termdeck.agents.gemini.projects import project_folder, text_of
+from termdeck.agents.gemini.projects import project_folder
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Env
-from termdeck.agents.logs.fields import iso_time, mappings, parse_object, string
+from termdeck.agents.logs.fields import iso_time, mappings, parse_object, string, text_in
 from termdeck.agents.logs.moving import CONVERSATION
 
 _NAMED = re.compile(rf"\0(?:--session-id|--resume|-r)[\0=]({CONVERSATION})\0")
@@ -33,7 +33,7 @@ def conversation_of(pid: int, started_at: float, env: Env) -> str:
     if named is None:
         return ""
     folder = project_folder(cwd, env)
-    typed = mappings(parse_object(f'{{"all": {text_of(folder / "logs.json")}}}').get("all"))
+    typed = mappings(parse_object(f'{{"all": {text_in(folder / "logs.json")}}}').get("all"))
     for line in reversed([one for one in typed if one.get("sessionId") == named[1]]):
         text, at = string(line.get("message")), iso_time(line.get("timestamp"))
         if at < started_at:

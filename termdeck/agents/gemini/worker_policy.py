@@ -14,10 +14,10 @@ from pathlib import Path
 
 import tomlkit
 
-from termdeck.agents.gemini.projects import gemini_folder, text_of
+from termdeck.agents.gemini.projects import gemini_folder
 from termdeck.agents.guard.policy import forbidden_tools
 from termdeck.agents.headless.base import WorkerRights
-from termdeck.agents.logs.fields import Json, count, mapping, mappings, string, strings
+from termdeck.agents.logs.fields import Json, count, mapping, mappings, string, strings, text_in
 from termdeck.agents.trusted_folders import commented_json
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
@@ -116,7 +116,7 @@ def _rules_in(places: Iterable[str | Path]) -> Iterator[Json]:
     for place in (Path(os.path.expanduser(one)) for one in places):
         for file in sorted(place.glob("*.toml")) if place.is_dir() else [place]:
             with suppress(tomllib.TOMLDecodeError):  # Gemini CLI passes over such a file too.
-                yield from mappings(tomllib.loads(text_of(file)).get("rule"))
+                yield from mappings(tomllib.loads(text_in(file)).get("rule"))
 
 
 def _in_order(rules: Iterable[Json]) -> list[Json]:

@@ -26,12 +26,17 @@ def parse_object(source: str | bytes) -> Json:
     return {} if may_be_deep and _is_too_deep(found) else found
 
 
+def text_in(path: Path) -> str:
+    """Empty unless it is a regular file that can be read. Reading a pipe could wait for ever."""
+    try:
+        return path.read_text("utf-8", errors="replace") if path.is_file() else ""
+    except (OSError, ValueError):
+        return ""
+
+
 def object_in(path: Path) -> Json:
     """The JSON object in a file. Empty if the file cannot be read."""
-    try:
-        return parse_object(path.read_bytes())
-    except OSError:
-        return {}
+    return parse_object(text_in(path))
 
 
 def _is_too_deep(value: Json) -> bool:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from termdeck.agents.logs.base import Env
-from termdeck.agents.logs.fields import Json, parse_object, string
+from termdeck.agents.logs.fields import Json, object_in, string
 
 HOME_VARIABLE = "PI_CODING_AGENT_DIR"
 SESSIONS_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
@@ -46,7 +46,4 @@ def _expanded(path: str, env: Env) -> Path:
 
 
 def _read(name: str, env: Env) -> Json:
-    try:
-        return parse_object((agent_home(env) / name).read_text(errors="replace"))
-    except (OSError, ValueError):
-        return {}
+    return object_in(agent_home(env) / name)

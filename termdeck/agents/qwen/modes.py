@@ -3,10 +3,10 @@
 import re
 import shlex
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from termdeck.agents.launch import Invocation
+from termdeck.agents.logs.fields import text_in
 from termdeck.agents.qwen.settings import ignores_settings, settings_files, write_defaults
 from termdeck.core.daemon import python_module
 from termdeck.core.paths import Paths, private_folder
@@ -29,10 +29,8 @@ def eased(planned: Invocation, mode: str, cwd: str, env: Mapping[str, str]) -> I
     )
     if has_own or is_sandboxed or ignores_settings(planned.command, env):
         return planned
-    for file in others:
-        with suppress(OSError):
-            if _NO_HOOKS.search(file.read_text(errors="replace")):
-                return planned
+    if any(_NO_HOOKS.search(text_in(file)) for file in others):
+        return planned
     command = list(planned.command)
     command.remove(_WITHOUT_SUBAGENTS)
     script = shlex.join(python_module(f"{__package__}.subagent_hook", mode, str(folder)))
