@@ -44,6 +44,13 @@ class Offer:
         """Where no hook waits: send an answer to each request, or those up to a denial."""
 
 
+class PlainOffer(Offer):
+    """For code of termdeck's own inside an agent, which takes the answer as it is."""
+
+    def output(self, answers: Sequence[Answer]) -> Json:
+        return {"decision": answers[-1].decision, "text": answers[-1].text}
+
+
 @dataclass(frozen=True)
 class OffersEnded:
     """The agent no longer waits for these."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.writes import LoggedWrites, logged_writes
-from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.changes import Change, blobs_to_diff
 from termdeck.checkpoints.claims import Claim, Claimant
 from termdeck.checkpoints.credits import Author, Credit
 from termdeck.checkpoints.ignored_files import is_by_product
@@ -127,7 +127,7 @@ def _by_lines(
 ) -> tuple[Author, tuple[str, ...], FileEntry | None]:
     """Give each hunk to the session whose edits spell it out."""
     unclear = Author.UNCLEAR, others, change.old
-    blobs = [entry.blob if entry else objects.write(b"") for entry in (change.old, change.new)]
+    blobs = blobs_to_diff(objects, change.old, change.new)
     if change.uncovered or max(objects.sizes(blobs)) > DIFF_BYTES:
         return unclear
     old, new = map(git_lines, objects.read_each(blobs))

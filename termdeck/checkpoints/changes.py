@@ -122,6 +122,11 @@ def _line_counts(numstat: str) -> tuple[int, int]:
     return (0, 0) if added == "-" else (int(added), int(removed))
 
 
+def blobs_to_diff(objects: ObjectStore, old: FileEntry | None, new: FileEntry | None) -> list[str]:
+    """A side with no file is compared as an empty one."""
+    return [entry.blob if entry else objects.write(b"") for entry in (old, new)]
+
+
 def counted_change(
     objects: ObjectStore,
     path: str,
@@ -131,7 +136,7 @@ def counted_change(
 ) -> Change:
     if ignored:
         return Change(path, old, new, ignored=True)
-    blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
+    blobs = blobs_to_diff(objects, old, new)
     numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
     return Change(path, old, new, None, *_line_counts(numstat or "0\t0\t"))
 

@@ -19,7 +19,8 @@ SETTLING_NS = 2_100_000_000
 recently than this could change again and keep its timestamps."""
 
 _BATCH = 20_000
-_LISTING_COST = 0.05
+LISTING_COST = 0.05
+"""The share of a `ScanBudget` entry that it costs only to list a name."""
 
 
 class OverBudget(Exception):
@@ -143,7 +144,7 @@ class FolderWalk:
         is_new = folder not in self._stamps
         with os.scandir(f"{self._root}/{folder}") as listing:
             for item in listing:
-                self._budget.spend(1 if is_new else _LISTING_COST)
+                self._budget.spend(1 if is_new else LISTING_COST)
                 is_folder = item.is_dir(follow_symlinks=False)
                 if item.name == ".gitignore" and not is_folder:
                     self._found.with_rules.append(folder)

@@ -13,7 +13,7 @@ from dataclasses import field
 from fnmatch import fnmatchcase
 
 from termdeck.agents.folders import own_file_patterns
-from termdeck.checkpoints.folders import SETTLING_NS, ScanBudget
+from termdeck.checkpoints.folders import LISTING_COST, SETTLING_NS, ScanBudget
 from termdeck.checkpoints.index import copy_files
 from termdeck.checkpoints.limits import MEBIBYTE
 from termdeck.checkpoints.objects import ObjectStore
@@ -35,7 +35,6 @@ _BUILD_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 # SQLite makes its `-shm` file again from the two beside it.
 _BUILT_FILES = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".swp", "-shm")
 _BY_PRODUCTS = (".log", ".pid", ".tmp", ".coverage", ".eslintcache", ".gitignore", "/workspace.xml")
-_LISTING_COST = 0.05
 
 
 def is_by_product(path: str) -> bool:
@@ -100,7 +99,7 @@ class IgnoredScan:
                 self._found.left_out[folder] = WhyLeftOut.BUILT
                 continue
             for path in (child(folder, name) for name in names if _is_worth_a_copy(name)):
-                self.budget.spend(_LISTING_COST)
+                self.budget.spend(LISTING_COST)
                 is_folder = os.path.isdir(self._place(path)) and not os.path.islink(
                     self._place(path)
                 )
@@ -130,7 +129,7 @@ class IgnoredScan:
             try:
                 with os.scandir(self._place(folder)) as listing:
                     for item in listing:
-                        self.budget.spend(_LISTING_COST)
+                        self.budget.spend(LISTING_COST)
                         if (room := room - 1) < 0:
                             self._found.left_out[top] = WhyLeftOut.CROWDED
                             return []

@@ -2,7 +2,7 @@
 
 import stat
 
-from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.changes import Change, blobs_to_diff
 from termdeck.checkpoints.limits import size_text
 from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
 from termdeck.checkpoints.snapshot import SYMLINK, FileEntry
@@ -44,7 +44,7 @@ def _hunks(objects: ObjectStore, change: Change, most_lines: int | None) -> list
     old, new = change.old, change.new
     if old and new and old.blob == new.blob:
         return []
-    blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
+    blobs = blobs_to_diff(objects, old, new)
     sizes = objects.sizes(blobs)
     growth = " -> ".join(map(size_text, sizes))
     if max(sizes) > DIFF_BYTES:

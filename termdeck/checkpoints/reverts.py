@@ -124,12 +124,12 @@ class Reverts:
         """Returns the `before-revert-<time>` checkpoint, or None if there was nothing to do.
 
         With a `position` there is always one, since the conversation is about to go back.
-        Raises AgentWorking during a turn (`Turns.wait_until_idle` waits for its end), and
-        StalePreview if the revert would no longer do exactly what the preview said.
+        Raises AgentWorking during a turn, and StalePreview if the revert would no longer do
+        exactly what the preview said.
         """
         history, request, turns = self.history, preview.request, Turns(self.history)
         with history.locked() as lock:
-            turns.wait_until_idle(0, request.session)
+            turns.check_idle(request.session)
             present = history.snapshot(lock)
             steps = work_out(history, request, present).plan.steps
             if steps != preview.steps:

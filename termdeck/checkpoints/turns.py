@@ -184,16 +184,13 @@ class Turns:
         turns = self.history.records.turns()
         return [turn for turn in turns if turn.started_at is not None and not _abandoned(turn)]
 
-    def wait_until_idle(self, seconds: float, session: str = "") -> None:
-        """Wait until no session but `session` is working. Raises AgentWorking after `seconds`."""
-        deadline = time.monotonic() + seconds
-        while busy := [turn.session for turn in self.working() if turn.session != session]:
-            if time.monotonic() >= deadline:
-                raise AgentWorking(
-                    f"an agent is working here (session {one_line(', '.join(busy))}); "
-                    "wait for its turn to end, or stop it"
-                )
-            time.sleep(0.05)
+    def check_idle(self, session: str = "") -> None:
+        """Raises AgentWorking if any session but `session` has a turn open."""
+        if busy := [turn.session for turn in self.working() if turn.session != session]:
+            raise AgentWorking(
+                f"an agent is working here (session {one_line(', '.join(busy))}); "
+                "wait for its turn to end, or stop it"
+            )
 
     def refresh_idle(self, snapshot: Snapshot) -> None:
         """Start each idle session's next turn from `snapshot`, so others' changes are not in it."""

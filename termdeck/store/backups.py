@@ -58,11 +58,7 @@ def is_older_copy_without(copy: Path, newest_format: int, sessions: Collection[s
 
 def back_up(database: Path, reason: str, keep: int = KEPT) -> Path:
     """Older copies with the same reason go only once this one is whole and on the disk."""
-    if problem := damage_in(database):
-        raise TermdeckError(
-            f"{database} is damaged ({problem}), so it was not backed up; "
-            "`termdeck doctor` says what to do"
-        )
+    check_fit_to_back_up(database)
     folder = database.with_name("backups")
     target = folder / f"{database.stem}-{datetime.now(UTC):{_STAMP}}-{reason}.db"
     try:
@@ -76,6 +72,14 @@ def back_up(database: Path, reason: str, keep: int = KEPT) -> Path:
     for old in others[keep - 1 :]:
         old.path.unlink(missing_ok=True)
     return target
+
+
+def check_fit_to_back_up(database: Path) -> None:
+    if problem := damage_in(database):
+        raise TermdeckError(
+            f"{database} is damaged ({problem}), so it was not backed up; "
+            "`termdeck doctor` says what to do"
+        )
 
 
 def damage_in(database: Path) -> str:

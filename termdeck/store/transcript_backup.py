@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.store.backups import damage_in, set_aside
+from termdeck.store.backups import check_fit_to_back_up, damage_in, set_aside
 from termdeck.store.database import Database, StoreError, explained, writing
 from termdeck.store.transcript_entries import StoredEntries
 from termdeck.store.transcript_schema import (
@@ -32,11 +32,7 @@ def transcript_backup(database: Path) -> Path:
 
 
 def back_up_transcripts(path: Path) -> None:
-    if problem := damage_in(path):
-        raise TermdeckError(
-            f"{path} is damaged ({problem}), so it was not backed up; "
-            "`termdeck doctor` says what to do"
-        )
+    check_fit_to_back_up(path)
     with closing(open_transcripts(path)) as database:
         _drop_if_damaged(database)
         _update(database, _versions(database))

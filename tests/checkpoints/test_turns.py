@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 from dataclasses import replace
-from threading import Timer
 
 import pytest
 
@@ -117,18 +116,15 @@ def test_a_turn_whose_process_died_holds_nothing_up(history, turns, root):
     assert "cut short" in [each.title for each in history.checkpoints()]
 
 
-def test_a_revert_waits_for_a_working_agent(history, turns, root):
+def test_a_revert_is_refused_while_an_agent_works(history, turns, root):
     first = history.take("first")
     turns.begin("s")
     write(root, {"a": ""})
     with pytest.raises(AgentWorking, match="session s"):
         revert(history, first)
     assert "a" in state(root)
-    ending = Timer(0.1, lambda: (turns.end("s"), history.database.close()))
-    ending.start()
-    turns.wait_until_idle(60)
+    turns.end("s")
     revert(history, first)
-    ending.join()
     assert state(root) == {}
 
 

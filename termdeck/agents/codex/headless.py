@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.codex.log_calls import SHELL
+from termdeck.agents.codex.log_records import usage_in
 from termdeck.agents.headless.base import SANDBOX_SIGN, Dialect, Grant, HeadlessResult, WorkerRights
 from termdeck.agents.logs.base import agent_folder
-from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
-from termdeck.core.conversation import ToolCall, ToolStatus, Usage
+from termdeck.agents.logs.fields import Json, mapping, mappings, string
+from termdeck.core.conversation import ToolCall, ToolStatus
 
 _MODES = {"read-only": "read-only", "edits": "workspace-write", "full": "danger-full-access"}
 _FAILED_IN_SCRIPT = re.compile(r'"exit_code":[1-9]|^Script failed')
@@ -67,7 +68,7 @@ class CodexDialect(Dialect):
                 result.text = string(item.get("text"))
                 return result.text
             case "turn.completed", _:
-                result.usage = _usage(mapping(event.get("usage")))
+                result.usage = usage_in(event.get("usage"))
                 result.finished = True
             case "turn.failed", _:
                 result.error = string(mapping(event.get("error")).get("message")) or "it failed"
@@ -83,13 +84,6 @@ def _unwrapped(command: str) -> str:
         _, option, script = shlex.split(command)
         return script if option in ("-c", "-lc") else command
     return command
-
-
-def _usage(counts: Json) -> Usage:
-    """Its count of input includes what was read from the cache, and written to it."""
-    kinds = ("input", "output", "cached_input", "cache_write_input")
-    given, output, read, written = (count(counts.get(f"{kind}_tokens")) for kind in kinds)
-    return Usage(max(0, given - read - written), output, read, written)
 
 
 DIALECT = CodexDialect()

@@ -73,7 +73,7 @@ class CodexParser(jsonl.RecordParser):
                 yield self.compaction(f"compacted:{time}", time)
             case "token_usage_record":
                 self.cursor.memory["itemised"] = True
-                self.add_usage(_usage(_counts(payload.get("usage"))))
+                self.add_usage(usage_in(payload.get("usage")))
             case "response_item":
                 yield from self._model_record(payload, record, time)
             case "event_msg":
@@ -176,9 +176,7 @@ class CodexParser(jsonl.RecordParser):
         if before and all(now >= then for now, then in zip(total, before, strict=True)):
             self.add_usage(_usage([now - then for now, then in zip(total, before, strict=True)]))
         else:
-            self.add_usage(
-                _usage(_counts(info.get("last_token_usage") or info["total_token_usage"]))
-            )
+            self.add_usage(usage_in(info.get("last_token_usage") or info["total_token_usage"]))
 
     def _output(self, key: str, output: object) -> Iterator[Entry]:
         calls = self.cursor.calls
@@ -253,6 +251,10 @@ def _windows(limits: Json, time: float) -> Iterator[UsageWindow]:
                 seconds(window.get("resets_at")) or (seconds(time + wait) if wait else 0),
                 time,
             )
+
+
+def usage_in(reported: object) -> Usage:
+    return _usage(_counts(reported))
 
 
 def _counts(reported: object) -> list[int]:

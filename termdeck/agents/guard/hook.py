@@ -11,7 +11,7 @@ from functools import partial
 
 from termdeck.agents.guard.judge import policy_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
-from termdeck.agents.guard.wording import REFUSED
+from termdeck.agents.guard.wording import told_to_model
 from termdeck.agents.headless.base import WhyNot, WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.agents.logs.fields import Json
@@ -24,7 +24,7 @@ def hook_command(dialect: str) -> list[str]:
 
 def why_not(rights: WorkerRights, command: str, cwd: str) -> str:
     """The refusal in words for the model, or ""."""
-    return _told(refusal(command, rights, cwd))
+    return told_to_model(refusal(command, rights, cwd))
 
 
 def answer_plugin(request: Json, why_not: WhyNot) -> Json:
@@ -37,16 +37,12 @@ def answer_plugin(request: Json, why_not: WhyNot) -> Json:
 def why_not_call(tool: str, paths: Sequence[str], edits: bool) -> str:
     """The same for any other call, as far as the user's policy goes."""
     rights = WorkerRights.given_in(os.environ)
-    return _told(FORBIDDEN if rights and forbids_call(rights, [tool], paths, edits) else "")
+    return told_to_model(FORBIDDEN if rights and forbids_call(rights, [tool], paths, edits) else "")
 
 
 def why_not_sandboxed(command: str, cwd: str) -> str:
     rights = WorkerRights.given_in(os.environ)
-    return _told(policy_refusal(command, rights, cwd) if rights else "")
-
-
-def _told(why: str) -> str:
-    return why and f"{REFUSED}: {why}. Go on in another way."
+    return told_to_model(policy_refusal(command, rights, cwd) if rights else "")
 
 
 if __name__ == "__main__":

@@ -2,14 +2,13 @@
 
 import json
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence, Set
+from collections.abc import AsyncIterator, Mapping, Set
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.channel import Channel, ChannelState, Offer
+from termdeck.agents.channel import Channel, ChannelState, Offer, PlainOffer
 from termdeck.agents.logs.fields import Json, mapping, string
 from termdeck.agents.tool_requests import tool_request
-from termdeck.core.answer import Answer
 from termdeck.core.daemon import python_module
 from termdeck.core.paths import Paths
 
@@ -43,15 +42,10 @@ class PiChannel(Channel):
         request = tool_request(tool, mapping(asked.get("input")), "hook", string(asked.get("cwd")))
         detail = "\n".join(filter(None, [*map(_link_warning, request.paths), request.detail]))
         request = replace(request, detail=detail, always=string(asked.get("always")))
-        return _PiOffer(requests=[request], id=string(asked.get("id")), in_pane=True)
+        return PlainOffer(requests=[request], id=string(asked.get("id")), in_pane=True)
 
 
 CHANNEL = PiChannel()
-
-
-class _PiOffer(Offer):
-    def output(self, answers: Sequence[Answer]) -> Json:
-        return {"decision": answers[-1].decision, "text": answers[-1].text}
 
 
 def _link_warning(path: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from termdeck.agents.guard.judge import edit_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call, guarded_paths, is_guarded
-from termdeck.agents.guard.wording import REFUSED
+from termdeck.agents.guard.wording import told_to_model
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.driver import WorkerDriver
 from termdeck.agents.logs.fields import Json, mapping, string, strings
@@ -89,7 +89,7 @@ class _QwenDriver(WorkerDriver):
         tool, arguments = unwrapped(string(request.get("tool_name")), mapping(request.get("input")))
         if why := refusal_of(tool, arguments, self.rights):
             self.report(type="denied", tool=tool, input=arguments)
-            return {"behavior": "deny", "message": f"{REFUSED}: {why}. Go on in another way."}
+            return {"behavior": "deny", "message": told_to_model(why)}
         return {"behavior": "allow"}
 
     def _follow_log(self, conversation: str) -> None:

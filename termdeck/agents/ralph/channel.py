@@ -1,13 +1,12 @@
 """How ralph tells the server a request, whole, and how the answer comes back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 
-from termdeck.agents.channel import Channel, Offer
+from termdeck.agents.channel import Channel, Offer, PlainOffer
 from termdeck.agents.logs.fields import Json, mapping, string, strings
 from termdeck.agents.request import APPROVAL_WITH_REASON, Request
-from termdeck.core.answer import Answer
 from termdeck.core.signal import SignalKind, Takes
 
 
@@ -38,12 +37,7 @@ class RalphChannel(Channel):
             choices=tuple(strings(fields.get("choices"))),
             takes=(Takes.WORDS, Takes.DENIAL, Takes.FOLLOW_UP) if asks else APPROVAL_WITH_REASON,
         )
-        return _RalphOffer(requests=[request], id=fields["id"], in_pane=True)
+        return PlainOffer(requests=[request], id=fields["id"], in_pane=True)
 
 
 CHANNEL = RalphChannel()
-
-
-class _RalphOffer(Offer):
-    def output(self, answers: Sequence[Answer]) -> Json:
-        return {"decision": answers[-1].decision, "text": answers[-1].text}

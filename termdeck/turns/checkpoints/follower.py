@@ -196,12 +196,11 @@ class TurnFollower:
 
     def _refresh_for_typing(self) -> None:
         turn = self._turn
-        if not turn.entered or time.time() > turn.expires:
-            turn.since, turn.entered, turn.label = None, False, ""
-        else:
+        if turn.entered and time.time() <= turn.expires:
             # That Enter may yet prove to have started a turn, so the scan must not pass it.
             self._pause.cancel()
             return
+        turn.since, turn.entered, turn.label = None, False, ""
         self._refresh()
 
     def _refresh(self) -> None:
