@@ -47,7 +47,7 @@ class Profiles(Mapping[str, Profile]):
 
     @cached_property
     def _session_variables(self) -> set[tuple[str, str]]:
-        """Each pattern, after its start without wildcards, which saves compiling most of them."""
+        """Each pattern with its literal start. Testing that first saves compiling most."""
         written = (table.get("session_variables", ()) for table in self._tables.values())
         patterns = (pattern for value in written for pattern in convert(Words, value, ""))
         return {(re.split(r"[*?[]", pattern)[0], pattern) for pattern in patterns}

@@ -30,7 +30,7 @@ class Running:
 
     commands: Sequence[Sequence[str]] = ()
     variables: Collection[tuple[str, str]] = ()
-    """Those that any of them has."""
+    """The environment variables of all these processes."""
     session_env: Env = field(default_factory=dict)
 
 
@@ -42,7 +42,7 @@ class IdleAgent:
     log: Log | None
     started_at: float
     modes: Mapping[str, PermissionMode]
-    """As they are built in, whatever the config has made of them."""
+    """The agent's built-in modes, without the config's changes."""
     running: Running
 
     def mode_in(self, text: str) -> str | None:
@@ -66,7 +66,7 @@ class Choices:
     permission: str | None = None
     """None leaves the mode as it was launched."""
     model: str | None = None
-    """The same. Empty leaves it to the agent, which finds it in the conversation."""
+    """None leaves the model as it was launched. With "", the agent finds it in the conversation."""
     dropped: Sequence[str] = ()
     """Options to take out of the user's own command. One that ends in `=` has a value."""
     arguments: Sequence[str] = ()
@@ -91,7 +91,7 @@ def current_choices(
     started_at: float,
     running: Running,
 ) -> Choices:
-    """It blocks."""
+    """What the user has chosen inside the agent, or why that cannot be kept. It blocks."""
     if (module := agent_module(profile.choices, "choices")) is None:
         return Choices()
     read: Callable[[IdleAgent], Choices] = module.choices_of

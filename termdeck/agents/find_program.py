@@ -44,7 +44,7 @@ class FoundProgram:
 def locate(
     program: str, profile: Profile, cwd: str, env: Mapping[str, str], spare_path: str = ""
 ) -> FoundProgram:
-    """As the config or the user wrote it, then on PATH, then where agents are usually installed."""
+    """Look for `program` at its own path, then on PATH, then where agents are usually installed."""
     if not os.path.isdir(cwd):
         raise TermdeckError(f"there is no folder {cwd}; create it, or choose another")
     if not os.access(cwd, os.X_OK):

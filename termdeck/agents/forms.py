@@ -11,7 +11,7 @@ from termdeck.core.errors import UsageError
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
 MOST_FIELDS = 100
-"""Each field is a question that repeats the form's message."""
+"""Fields are limited, since each becomes a question that repeats the form's message."""
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,10 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
 def eased(
     planned: Invocation, profile: Profile, mode: str | None, cwd: str, env: Mapping[str, str]
 ) -> Invocation:
-    """For a session on this machine, where its agent's own code can help to hold it. It blocks."""
+    """Let the agent's `modes.py` drop a restriction that its hook can enforce. It blocks.
+
+    This is only for a session on this machine, since the hook must be able to run.
+    """
     module = agent_module(_mode(profile, mode).eased_by, "modes")
     return module.eased(planned, mode, cwd, env) if module else planned
 

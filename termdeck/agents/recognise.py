@@ -30,7 +30,7 @@ class Process:
     cwd: str
     arguments: tuple[str, ...]
     env: Env
-    """Only what says where logs are kept."""
+    """Only the variables that say where logs are kept."""
     may_be_wrapper: bool = False
     """The agent itself was not found at or below it, so `env` may yet turn out otherwise."""
 
@@ -143,7 +143,7 @@ def exact_identity(
 
 
 def held_conversations(profile: Profile, pid: int) -> list[str]:
-    """Those whose files the agent, or else the first process below it with any, has open."""
+    """The conversations whose files the agent has open, or else the first child that has any."""
     if not (pattern := profile.conversation_held):
         return []
     for process in family_of(pid):

@@ -15,7 +15,7 @@ def asks_about_trust(settings: Path, by_default: bool) -> bool:
 
 
 def trust_level(rules_file: Path, project: Path) -> str:
-    """Such as `DO_NOT_TRUST`; or "" if no rule covers it. The longest that does counts."""
+    """The level of the longest rule that covers `project`, such as `DO_NOT_TRUST`, or ""."""
     rules = commented_json(rules_file)
     for folder in sorted(rules, key=len, reverse=True):
         covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder

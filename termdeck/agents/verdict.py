@@ -108,7 +108,7 @@ def trouble_named(message: str) -> str:
 
 
 def names_a_spent_limit(message: str) -> bool:
-    """As opposed to a rate limit, which passes within seconds."""
+    """Whether it names a used-up allowance, and not a rate limit, which passes within seconds."""
     return bool(re.search(_SPENT_LIMIT, " ".join(message.split()), re.IGNORECASE))
 
 

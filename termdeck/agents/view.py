@@ -121,7 +121,7 @@ def view_of(terminal: Terminal, title: str = "") -> ScreenView:
 
 
 def _drawn_width(row: Row) -> int:
-    """Without what an erasure may have left, which reaches the edge whatever the program thinks."""
+    """The row's width without erased cells, which reach the edge whatever the program drew for."""
     width = len(row.cells)
     while width and row.cells[width - 1] == " " and erased(style := row.styles[width - 1]) == style:
         width -= 1

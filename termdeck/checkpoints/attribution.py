@@ -68,7 +68,7 @@ def attribute(
 def _edited_without_copy(
     objects: ObjectStore, before: Snapshot, logged: LoggedWrites | None
 ) -> set[str]:
-    """What it edited where no snapshot looks, as in a submodule."""
+    """The paths that the turn edited where no snapshot looks, as in a submodule."""
     places = {Path(file) for call in (logged.calls if logged else ()) for file in call.files}
     inside = (place for place in places if place.is_relative_to(objects.root) and place.is_file())
     paths = (str(place.relative_to(objects.root)) for place in inside)
@@ -107,7 +107,7 @@ def _judged(objects: ObjectStore, change: Change, own: Claim, theirs: Sequence[C
 
 
 def _author(own: Claim, rivals: Sequence[Claim]) -> Author | None:
-    """None when only the lines themselves can tell."""
+    """Who made the change. Returns None if only a look at its lines can tell."""
     if not (own.named or own.running):
         return Author.UNCLEAR if own.possible and not rivals else Author.OTHER
     if not own.named:

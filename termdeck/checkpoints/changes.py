@@ -68,7 +68,7 @@ def compare(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
 
 
 def compare_all(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
-    """As `compare`, with ignored files, and with HEAD and what else has changed but has no copy."""
+    """What `compare` finds, plus ignored files, a moved HEAD, and changed files with no copy."""
     changes = {change.path: change for change in compare(objects, old, new)}
     before, after = old.manifest, new.manifest
     if before.ignored is None or after.ignored is None:
@@ -91,7 +91,10 @@ def compare_all(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Chan
 
 
 def changed_without_copy(old: Manifest, new: Manifest) -> dict[str, WhyLeftOut]:
-    """Of a folder with no copy, only its coming and going shows. A new build folder is no news."""
+    """The paths that have no copy, but whose stamps show a change.
+
+    A folder counts only if it appeared or went away, and a new build folder does not count.
+    """
     changed = {}
     for path, _ in old.stamps.items() ^ new.stamps.items():
         side, other = (old, new) if path in old.stamps else (new, old)

@@ -43,7 +43,7 @@ class Claim:
     by_command: bool = False
     edits: tuple[Write, ...] = ()
     waited: bool = False
-    """Between the scans there was time for the user to edit it, while the agent waited."""
+    """The agent waited long enough between the scans for the user to have edited the file."""
 
     def explains(self, lines: Iterable[str]) -> bool:
         """Whether its edits add and remove all of `lines`."""

@@ -27,7 +27,7 @@ class Credit(NamedTuple):
     others: tuple[str, ...] = ()
     """The other sessions that changed it, or may have."""
     part: tuple[FileEntry | None, FileEntry | None] | None = None
-    """For a file that others changed too: as it would be without the turn, and as it ended."""
+    """If others changed the file too, this holds it without the turn's part, and as it ended."""
 
 
 def dump_credits(credits: Mapping[str, Credit]) -> str:

@@ -33,7 +33,7 @@ class MovedHead:
 
     @property
     def command(self) -> str:
-        """It brings back HEAD and the index, and touches no file."""
+        """The shell command that puts HEAD and the index back without touching a file."""
         then, now = self.then, self.now
         if now is None:
             return ""

@@ -53,7 +53,7 @@ class IgnoredFiles:
     folders: dict[str, int] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     stamps: dict[str, str] = field(default_factory=dict)
-    """For each copy, what tells the next scan that the file is still the same."""
+    """The inode, size and time of each copied file. The next scan skips one that still has them."""
 
 
 @dataclass

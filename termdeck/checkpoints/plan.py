@@ -70,7 +70,7 @@ def folder_changes(objects: ObjectStore, old: Manifest, new: Manifest) -> dict[s
 
 
 def all_folder_changes(objects: ObjectStore, old: Manifest, new: Manifest) -> dict[str, int | None]:
-    """With the ignored folders, but with none that would come back as an empty build folder."""
+    """Like `folder_changes`, with ignored folders too. A folder that has no copy is left out."""
     changes = folder_changes(objects, old, new)
     if old.ignored is None or new.ignored is None:
         return changes

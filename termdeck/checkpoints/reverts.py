@@ -48,7 +48,7 @@ class RevertPreview:
     fullest: RevertSteps
     """The steps if every unclear file were included."""
     only_marks: bool
-    """It is the undo of a turn that still holds, and there is nothing that it can put back."""
+    """This undoes a turn but has no file to put back, so it only marks the turn as undone."""
 
     @property
     def token(self) -> str:

@@ -165,7 +165,7 @@ class _Scan:
         return dropped
 
     def _walk_folders(self) -> bool:
-        """Returns whether the ignore rules have changed."""
+        """Update the manifest's folders. Returns whether the ignore rules have changed."""
         old, limit = self._old.manifest, self._request.limits.files
 
         def walk(known: KnownFolders) -> None:

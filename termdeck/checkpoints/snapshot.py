@@ -112,7 +112,7 @@ class Manifest:
         return WhyLeftOut(self.uncovered[found]) if found else None
 
     def why_no_copy(self, path: str) -> WhyLeftOut | None:
-        """For a path, ignored or not, that this snapshot lacks. None if it did not exist."""
+        """Why this snapshot lacks `path`, ignored or not. None means that it did not exist."""
         reasons = (self.ignored_left_out.get(step) for step in (*lineage(path), ""))
         return self.why_uncovered(path) or next((WhyLeftOut(why) for why in reasons if why), None)
 

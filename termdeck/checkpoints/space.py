@@ -30,7 +30,7 @@ _UNSWEPT = "unswept"
 
 
 def size_and_cap(paths: Paths, settings: CheckpointSettings) -> tuple[int, int]:
-    """In bytes, for all workspaces together."""
+    """The bytes that all workspaces' checkpoints take, and the most that they may take."""
     return folder_bytes(paths.checkpoints), CheckpointLimits.of(settings).store_bytes
 
 

@@ -49,7 +49,7 @@ def stages(
 
 
 def _last_write(root: Path, path: str, since: float) -> tuple[float, float]:
-    """The earliest and the latest time for it, given that it changed after `since`."""
+    """The earliest and latest time at which `path`, changed after `since`, was last written."""
     own = head_moved_at(root) if path == HEAD_PATH else _changed_at(root, path)
     if own >= since - TICK_SECONDS:
         return own, own

@@ -287,7 +287,7 @@ class Turns:
 
 
 def _label(prompt: str) -> str:
-    """It is masked before it is cut, since the start of a key may not look like one."""
+    """The prompt is masked before it is cut, since the start of a key may not look like one."""
     return one_line(masked(prompt[:_PROMPT_CHARACTERS]))
 
 
@@ -304,7 +304,7 @@ def _overlap(turn: CheckpointedTurn, other: CheckpointedTurn) -> bool:
 
 
 def _trail(turn: CheckpointedTurn) -> Trail:
-    """A turn that version 0.1.0 opened has none."""
+    """The turn's trail. One that version 0.1.0 opened has none, and gets an empty one."""
     return turn.trail or Trail(Stint(turn.session, turn.started_at or 0), turn.snapshot_at)
 
 

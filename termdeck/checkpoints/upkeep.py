@@ -48,7 +48,7 @@ def forget(history: CheckpointHistory, checkpoint: Checkpoint) -> None:
 
 
 def keep_small(history: CheckpointHistory) -> bool:
-    """Call it after adding to a store. Returns whether all together were over the cap."""
+    """Pack this store, and keep all stores under the cap. Returns whether they were over it."""
     pack_if_grown(history)
     folder, cap = history.paths.checkpoints, history.limits.store_bytes
     if folder_bytes(folder) <= cap:

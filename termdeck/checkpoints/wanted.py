@@ -174,7 +174,7 @@ def _narrowed(
     target: Snapshot,
     known: Collection[str] = (),
 ) -> WantedChanges:
-    """Only the chosen files, if any were chosen. A name that means nothing there is refused."""
+    """Keep only the files that the user chose, if any. Raises for a name with no copy."""
     if not request.files:
         return wanted
     journals = (each.path for each in wanted.changes if database_of(each.path) in request.files)

@@ -205,7 +205,7 @@ class CheckpointRecords:
             yield row["number"], paths.split("\0") if paths else []
 
     def credits(self, **equal: str | int) -> list[str]:
-        """Of those turns that have any stored. `checkpoints.credits` reads them."""
+        """The stored credits of the matching turns, as JSON for `checkpoints.credits` to read."""
         rows = rows_where(self.database, _Checkpoint, self._own(equal), only=("credits",))
         return [row["credits"] for row in rows if row["credits"] is not None]
 
@@ -226,7 +226,7 @@ class CheckpointRecords:
         return stored_turns(self.database, self.root)
 
     def turn(self, session: str) -> CheckpointedTurn:
-        """A blank one if none is stored."""
+        """The session's turn, or a blank one if none is stored."""
         rows = rows_where(self.database, _TurnRow, {"root": self._key, "session": session})
         return _turn(rows[0]) if rows else CheckpointedTurn(self.root, session)
 
@@ -240,7 +240,7 @@ class CheckpointRecords:
             query.execute(self.database)
 
     def standing(self) -> tuple[int, str]:
-        """It changes when a checkpoint is added, and when skipping begins or ends."""
+        """A value that changes when a checkpoint is added, and when skipping begins or ends."""
         row = self._workspace()
         return row.get("last_number", 0), row.get("skip_reason", "")
 

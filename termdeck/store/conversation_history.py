@@ -7,7 +7,7 @@ from termdeck.store.database import Database, explained
 from termdeck.store.documents import DocumentRow, load_document, save_document
 
 Switches = list[tuple[str, float]]
-"""Each conversation that a session went over to, and when. "" is none yet."""
+"""Each conversation that a session switched to, and when. An empty id means that it had none."""
 
 _PREFIX = "conversations:"
 
@@ -19,7 +19,7 @@ def note_switch(database: Database, session: str, conversation: str, time: float
 
 
 def load_switches(database: Database) -> dict[str, Switches]:
-    """By session."""
+    """The switches of every session, by its id."""
     with explained(database):
         rows = DocumentRow.select().where(DocumentRow.name.startswith(_PREFIX)).execute(database)
         return {row.name.removeprefix(_PREFIX): list(map(tuple, row.content)) for row in rows}

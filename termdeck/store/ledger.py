@@ -88,14 +88,14 @@ def record_gap(database: Database, spender: Spender, day: str) -> None:
 def ledger_total(
     database: Database, projects: Sequence[str] | None = None, since: str = ""
 ) -> Spending:
-    """Of runs and drafts alone."""
+    """What runs and drafts have spent. The user's own sessions are left out."""
     return total_spending(spent for _, spent in ledger_by(database, (), projects, since))
 
 
 def ledger_by(
     database: Database, keys: Sequence[str], projects: Sequence[str] | None, since: str = ""
 ) -> list[tuple[dict[str, str], LedgerSum]]:
-    """Like `ledger_sums`, of runs and drafts alone."""
+    """Like `ledger_sums`, but it counts only runs and drafts, and only in `projects` if given."""
     wanted = (LedgerRow.day >= since) & LedgerRow.purpose.not_in([SESSION, _GAP])
     if projects is not None:
         wanted &= LedgerRow.project.in_(list(projects))

@@ -63,7 +63,7 @@ class Quotes:
 
 
 def erase_quotes(database: Database, quotes: Quotes) -> None:
-    """From its tables, its free pages and its write-ahead log."""
+    """Erase them from the database's tables, its free pages and its write-ahead log."""
     with writing(database):
         named = "SELECT conversation FROM checkpoint UNION SELECT conversation FROM checkpoint_turn"
         for conversation in {id for (id,) in database.execute_sql(named)} & {*quotes.conversations}:
@@ -83,7 +83,7 @@ def erase_quotes(database: Database, quotes: Quotes) -> None:
 
 
 def erase_from_copies(database: Path, quotes: Quotes) -> list[Path]:
-    """From its backups, and the databases that were set aside. Returns those that it cannot."""
+    """Erase them from backups and set-aside databases. Returns the files where that failed."""
     failed = []
     for copy in copies_of(database):
         try:
@@ -101,7 +101,10 @@ def erase_from_copies(database: Path, quotes: Quotes) -> list[Path]:
 
 
 def _end_waits(copy: Database, erasures: Sequence[Erasure]) -> None:
-    """What waits is never erased. But what waited when a copy was made has been said since."""
+    """Mark as over the signals and prompts that were waiting when the copy was made.
+
+    Erasing spares whatever still waits, but these have been answered or sent since.
+    """
 
     def covered(session: str, moment: float) -> bool:
         return any(erasure.covers(session, moment) for erasure in erasures)

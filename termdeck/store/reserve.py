@@ -7,9 +7,9 @@ from pathlib import Path
 _TO_OPEN = 256 << 10
 """Even reading needs a little room, and with no server nobody could reach the panes."""
 _TO_SAVE = 2 << 20
-"""For the changes that a stopping server still holds."""
+"""The room for the changes that a stopping server still holds."""
 _PIECE = 64 << 10
-"""After one large block, malloc would keep megabytes of free memory for good."""
+"""The file is written in pieces, since malloc would keep the memory of one large block for good."""
 
 
 def keep_reserve(database: Path) -> None:

@@ -111,7 +111,10 @@ def save_run(database: Database, change: RunChange) -> None:
 
 
 def recorded_run(run: Json) -> Json:
-    """With secrets masked. Notes, and commands from the settings, are kept until it is complete."""
+    """The run with its secrets masked.
+
+    Notes, and commands from the settings, stay unmasked until it is complete, since it needs them.
+    """
     done = run["status"] == RunStatus.COMPLETED
     return dict(_with_masked(run, _WORDS | _STILL_NEEDED if done else _WORDS))
 
@@ -121,7 +124,7 @@ def recorded_step(step: Json) -> Json:
 
 
 def _with_masked(value: Any, names: frozenset[str]) -> Any:
-    """Only the fields with these names, since a masked path or id would break the run."""
+    """Mask only the fields with these names, since a masked path or id would break the run."""
     if isinstance(value, list):
         return [_with_masked(one, names) for one in value]
     if not isinstance(value, dict):

@@ -30,7 +30,7 @@ def save_note(database: Database, kind: str, session: str, content: object) -> N
 
 
 def load_notes(database: Database, kind: str) -> dict[str, Any]:
-    """By session."""
+    """The notes of one kind, by session."""
     with explained(database):
         rows = NoteRow.select().where(NoteRow.kind == kind).execute(database)
         return {row.session: row.content for row in rows}

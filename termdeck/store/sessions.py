@@ -80,7 +80,7 @@ def save_session(database: Database, record: SessionRecord) -> None:
 
 
 def forget_sessions(database: Database, ids: Iterable[str]) -> None:
-    """With their notes, and the documents that are named after them."""
+    """Delete the sessions, with their notes and the documents that are named after them."""
     with writing(database):
         for id in ids:
             SessionRow.delete().where(SessionRow.id == id).execute(database)
@@ -89,7 +89,7 @@ def forget_sessions(database: Database, ids: Iterable[str]) -> None:
 
 
 def sessions_with_unsent_text(database: Database) -> set[str]:
-    """Those that have a draft, or a prompt that waits."""
+    """The ids of the sessions that have a draft, or a prompt that waits."""
     waiting = PromptRow.select(PromptRow.session).where(PromptRow.status.in_(WAITING))
     with explained(database):
         return {

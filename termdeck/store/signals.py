@@ -47,7 +47,7 @@ def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
 
 
 def decided_signals(database: Database, session: str) -> list[tuple[Signal, str]]:
-    """Those of one session that wait for nothing, each with its origin."""
+    """One session's signals that are no longer pending, each with its origin."""
     query = SignalRow.select().where((SignalRow.session == session) & ~SignalRow.pending)
     with explained(database):
         return [(_signal(row.content), row.origin) for row in query.execute(database)]

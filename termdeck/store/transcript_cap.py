@@ -7,7 +7,7 @@ from termdeck.store.transcript_schema import connection, entry_from, entry_id, r
 from termdeck.store.transcript_space import used_bytes
 
 _SPARED_SHARE = 1 / 8
-"""Of the cap, for the newest output. Conversations are never removed, and may fill all the rest."""
+"""The share of the cap that the newest output keeps, even if conversations fill all the rest."""
 _SLACK = 0.9
 """Removing rewrites a part of the index, so it frees more than is needed now."""
 

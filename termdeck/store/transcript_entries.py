@@ -99,7 +99,7 @@ class StoredEntries:
         self._sql.execute(sql, (id_in_shard(id), indexed_text(entry)))
 
     def _index_shard_anew(self) -> None:
-        """Words leave the index by being given again, which those of a damaged text cannot be."""
+        """Rebuild the shard. To remove an entry's words takes its text, and one is damaged."""
         self._sql.execute(f"INSERT INTO {self._table} ({self._table}) VALUES ('delete-all')")
         clauses = "WHERE id >= ? AND id < ? AND block IS NOT NULL ORDER BY id"
         for number in numbers_in(shard_of(self._number)):

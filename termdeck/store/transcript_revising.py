@@ -23,7 +23,7 @@ def mark_rewound(database: Database, number: int, rewinds: Iterable[Rewind]) -> 
 
 
 def outdated(database: Database, conversation: str) -> int | None:
-    """Its number, if an earlier release indexed it and `put_in_order` has not been done since."""
+    """The conversation's number, if an earlier release indexed it and it awaits `put_in_order`."""
     sql = "SELECT number FROM conversation WHERE id = ? AND outdated"
     return next((number for (number,) in rows(database, sql, (storable(conversation),))), None)
 

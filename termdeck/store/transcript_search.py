@@ -53,7 +53,10 @@ def latest_matches(
 
 
 def matching_positions(database: Database, query: Query, conversation: str) -> list[int]:
-    """Of all its matches, in order. No text is read unless the index cannot vouch for it."""
+    """The positions of one conversation's matches, in order.
+
+    No text is read unless the index cannot vouch for a match.
+    """
     where = Filter(conversation=conversation)
     with reading(database):
         for number, candidates in _conversations(database, query, where):
@@ -71,7 +74,10 @@ def matching_positions(database: Database, query: Query, conversation: str) -> l
 def _conversations(
     database: Database, query: Query, where: Filter
 ) -> Iterator[tuple[int, list[int] | None]]:
-    """The number of each that may match, and the ids that may. None if any of them may."""
+    """Yield each conversation that may match: its number, and the ids of its likely entries.
+
+    The ids are None if the index cannot narrow them down.
+    """
     if not query.terms:
         return
     condition, values = where.sql()
@@ -127,7 +133,7 @@ def _those_of(number: int, ids: list[int]) -> list[int]:
 
 
 def _still_old(database: Database, number: int, ids: list[int]) -> list[int]:
-    """An old shard knows nothing of what has since taken an entry's place."""
+    """Keep the ids whose entries are still in the old form. The old shard is wrong about others."""
     if not (own := _those_of(number, ids)):
         return []
     sql = "SELECT id FROM entry WHERE id IN (SELECT value FROM json_each(?)) AND block IS NULL"

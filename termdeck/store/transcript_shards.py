@@ -39,7 +39,7 @@ def old_shard_table(shard: int) -> str:
 
 
 def shard_tables(database: Database) -> set[str]:
-    """Those that exist, old and new."""
+    """The names of the shards' tables that exist, in the old form and the new."""
     sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0"
     return {name for (name,) in rows(database, sql)}
 
@@ -58,7 +58,7 @@ def entry_id_sql(shard: int) -> str:
 
 
 def create_shard(database: Database, shard: int) -> None:
-    """Unless it exists. The caller holds a transaction."""
+    """Create the shard's table unless it exists. The caller holds a transaction."""
     sql, table = connection(database), shard_table(shard)
     if not rows(database, "SELECT 1 FROM sqlite_master WHERE name = ?", (table,)):
         sql.execute(
@@ -71,9 +71,10 @@ def create_shard(database: Database, shard: int) -> None:
 def merge_shards(
     database: Database, shards: Iterable[int] | None = None, wholly: bool = False
 ) -> None:
-    """Each transaction leaves a piece, which repeats the others' words, and which a search reads.
+    """Merge the index's pieces, in `shards` or else in all of them.
 
-    This joins those of an age once there are several, or `wholly` all. By default, in every shard.
+    Each transaction adds a piece, which takes room and slows searches. Pieces of about the same
+    size are merged once there are several. With `wholly`, all of them are.
     """
     sql, tables = connection(database), shard_tables(database)
     if shards is None:

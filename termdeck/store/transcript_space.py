@@ -10,7 +10,7 @@ _SPARE_PAGES = 256
 
 
 def used_bytes(database: Database) -> int:
-    """Without its free pages."""
+    """The size of the database, without its free pages."""
     sql = """SELECT (page_count - freelist_count) * page_size
         FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
     return int(rows(database, sql)[0][0])

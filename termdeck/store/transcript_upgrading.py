@@ -22,11 +22,11 @@ from termdeck.store.transcript_space import give_back_space, rewrite_unless_it_s
 _CHARACTERS_PER_TRANSACTION = 1 << 20
 _ENTRIES_PER_TRANSACTION = 1000
 _PAUSE_SHARE = 0.25
-"""Of a transaction's time. Other writers only poll for the lock, and would never find it free."""
+"""The pause after a transaction, as a share of its time. It lets other writers get the lock."""
 
 
 def upgrade_entries(database: Database, indexed: bool = True) -> None:
-    """All of them, once. A backup is not `indexed`."""
+    """Upgrade every old entry, unless that has been done. A backup is not `indexed`."""
     if not is_due(database, "packing"):
         return
     numbers = rows(database, "SELECT number FROM conversation")
@@ -62,7 +62,7 @@ def _upgrade_shard(database: Database, shard: int, indexed: bool) -> None:
 
 
 def _upgrade_some(database: Database, number: int, start: int, indexed: bool) -> int | None:
-    """From the id `start` on. Returns the id to go on from, unless none was left."""
+    """Upgrade some entries from the id `start` on. Returns the next id, or None at the end."""
     sql = "SELECT id FROM entry WHERE id >= ? AND id < ? AND block IS NULL ORDER BY id LIMIT ?"
     ids = rows(database, sql, (start, entry_id(number + 1, 0), _ENTRIES_PER_TRANSACTION))
     if not ids:

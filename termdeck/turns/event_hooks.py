@@ -34,7 +34,7 @@ from termdeck.turns.event_log import Logged
 QUEUE_LIMIT = 200
 _BURST = 60
 _RUNS_A_SECOND = 2
-"""After a burst. This is all that a hook gets which keeps setting itself off."""
+"""The pace after a burst, which holds back a hook that keeps setting itself off."""
 _QUIET_SECONDS = 300
 _CHAIN_VARIABLE = "TERMDECK_HOOKS"
 """The hooks that have led to a process. A session that a hook starts inherits it."""
@@ -66,7 +66,7 @@ class HookQueue:
 
     @property
     def mark(self) -> str:
-        """In decimal: a session's record withholds hex digits, which look like a secret."""
+        """The hook's id in `_CHAIN_VARIABLE`. It is decimal, as hex would be taken for a secret."""
         return str(zlib.crc32(self.hook.run.encode(errors="replace")))
 
 
@@ -184,7 +184,7 @@ class EventHooks:
         self._tell(queue)
 
     def _tell(self, queue: HookQueue) -> None:
-        """Seldom, and only when somebody is there to read it."""
+        """Report the hook's latest fault, but seldom, and only while a client is attached."""
         now = time.monotonic()
         if not (queue.untold_count and self._deck.tabs.attached) or now < queue.quiet_until:
             return

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary
 
 _PAUSE_SECONDS = 1.5
-"""Between two readings of one log. An agent may also write its log this long after its screen."""
+"""The pause between readings. An agent may also write its log this long after its screen."""
 _PROMPT_LIMIT = 4000
 _WORDS = ("first_prompt", "prompt", "task", "last_words", "activity")
 _MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
@@ -53,9 +53,9 @@ class _Reading:
     fresh: asyncio.Event = field(default_factory=asyncio.Event)
     """The log has been read since the last change of state."""
     erased_at: float = 0
-    """The agent's log still holds what was said until then, but that was forgotten."""
+    """The user had termdeck forget what was said until then, although the log still holds it."""
     looked_up: str | None = None
-    """The conversation for which the index has been asked that."""
+    """The conversation whose `erased_at` has been looked up in the index."""
 
 
 class Progress:

@@ -20,7 +20,7 @@ _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 @dataclass
 class Load:
     cpu_percent: float = 0
-    """Of one core, since the sample before."""
+    """The share of one core that it has used since the last sample."""
     memory_bytes: int = 0
     processes: int = 0
 

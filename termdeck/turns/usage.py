@@ -25,7 +25,7 @@ _BUSY_SECONDS = 5.0
 _AGENTS_IDLE_SECONDS = 30.0
 _SHELLS_IDLE_SECONDS = 600.0
 _IDLE_SECONDS_EACH = 0.3
-"""So an idle deck's samples cost no more with hundreds of sessions than with one hundred."""
+"""The pause grows with each session, so that hundreds cost no more to sample than one hundred."""
 _BACK_OFF = 4
 _SPAN_SECONDS = 0.5
 """The shortest time over which CPU is measured."""
@@ -37,7 +37,7 @@ _SPENDING = ("tokens", "cost_usd", "estimated_tokens", "unpriced_tokens")
 @dataclass(frozen=True)
 class Figures:
     cpu_percent: float = 0
-    """Of one core."""
+    """100 is one whole core."""
     memory_bytes: int = 0
     processes: int = 0
     tokens: int | None = None
@@ -61,7 +61,7 @@ class UsageMeter:
         self._deck = deck
         self._figures: dict[str, Figures] = {}
         self.remote: dict[str, Figures] = {}
-        """Those of other machines' sessions, as they were told."""
+        """The figures of other machines' sessions, as those machines sent them."""
         self._shown: dict[str, Figures] = {}
         self._sampler: Sampler | None = None
         self._sampling = asyncio.Lock()

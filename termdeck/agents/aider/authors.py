@@ -84,7 +84,7 @@ def _is_unasked(record: HistoryRecord, asks: bool) -> bool:
 def _suspects(
     unexplained: Sequence[PaneMessage], records: Sequence[HistoryRecord]
 ) -> list[HistoryRecord]:
-    """For a message that looks like none of them, that is every one of its kind."""
+    """The records that these messages may be. One that looks like none may be any of its kind."""
     suspects = []
     for message in unexplained:
         of_kind = [one for one in records if one.kind == message.kind]
@@ -95,7 +95,7 @@ def _suspects(
 def _paired(
     records: Sequence[HistoryRecord], messages: Sequence[PaneMessage]
 ) -> list[tuple[int, int]]:
-    """As many messages as can be, each with its record, in order. Of twins the first is taken."""
+    """Pair as many messages as possible with records, in order. Of equal records the first wins."""
     shown = {(message.kind, text) for message in messages for text in message.texts}
     numbers = [number for number, one in enumerate(records) if (one.kind, one.text) in shown]
     most = [[0] * (len(messages) + 1)]

@@ -60,9 +60,11 @@ class HistoryNote:
     root: str = ""
     """The folder that aider's paths are relative to."""
     pid: int = 0
-    """In a copy: whose part it is, how far the original has been read, and whether others wrote."""
+    """In a copy of a shared history, the aider whose part it is."""
     copied: int = 0
+    """How far the `original` has been read."""
     shared: bool = False
+    """Other aiders have written to the original too."""
     original: str = ""
 
     def line(self) -> bytes:
@@ -84,7 +86,7 @@ class HistoryNote:
 
 
 def histories_folder() -> Path:
-    """The profile names it too."""
+    """The folder of aider's conversations. `profile.toml` names it too."""
     return Paths().data / "aider"
 
 

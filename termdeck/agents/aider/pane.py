@@ -27,14 +27,14 @@ _UNSHOWN = re.compile(r"(?m)^ *`{3}.*|^[ >]*\d+[.)] |^ *\[.*\]: .*|.*\|.*|\]\(.*
 _MARKUP = re.compile(r"[\s*_`#>•▌─━│┃┏┓┗┛-]+")
 _WORD = re.compile(r"[^\W_]+")
 _LEAST_PART = 200
-"""So many characters tell a message that is too long for the pane to show it whole."""
+"""This many characters identify a message that is too long for the pane to show it whole."""
 
 
 @dataclass(frozen=True)
 class PaneMessage:
     kind: str
     texts: frozenset[str] = frozenset()
-    """Those of the records that would look like this."""
+    """The texts of the records that would look like this message."""
 
     def may_be(self, record: HistoryRecord) -> bool:
         return record.kind == self.kind and record.text in self.texts
@@ -118,7 +118,7 @@ class PaneReader:
         return frozenset(exact or fitting)
 
     def _notices_in(self, rows: Sequence[str]) -> Iterator[tuple[int, PaneMessage]]:
-        """Each with the row after it. A notice takes up whole rows."""
+        """Yield each notice with the number of the row after it. A notice takes up whole rows."""
         bare, start = [_bare(row) for row in rows], 0
         while start < len(bare):
             text, found, end = "", None, start + 1

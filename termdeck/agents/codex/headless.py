@@ -35,7 +35,7 @@ class CodexDialect(Dialect):
         return Grant(arguments)
 
     def blocked(self, call: ToolCall) -> str:
-        """With no `$`, since no option lets one command out of the sandbox."""
+        """The entry has no `$`, since no option could let this one command out of the sandbox."""
         failed = call.status is not ToolStatus.OK or _FAILED_IN_SCRIPT.search(call.result)
         stopped = SANDBOX_SIGN.search(call.result) or "` rejected: " in call.result
         return call.subject if call.name == SHELL and failed and stopped else ""
@@ -79,7 +79,7 @@ class CodexDialect(Dialect):
 
 
 def _unwrapped(command: str) -> str:
-    """As the model wrote it, without the shell that Codex puts around it."""
+    """The command as the model wrote it, without the shell that Codex puts around it."""
     with suppress(ValueError):
         _, option, script = shlex.split(command)
         return script if option in ("-c", "-lc") else command

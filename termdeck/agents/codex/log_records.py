@@ -50,7 +50,7 @@ class CodexParser(jsonl.RecordParser):
         self.first = 0
         """Records before this ordinal are passed over."""
         self.end: int | None = None
-        """So are those from this one on."""
+        """Records from this ordinal on are passed over too."""
         self.ended = False
         self._ordinal = 0
 

@@ -56,7 +56,7 @@ class Rollouts:
         return self._parent(thread) is not None
 
     def log(self, thread: str, title: str = "") -> Log | None:
-        """With its subagents'."""
+        """The thread's log, with the logs of its subagents."""
         log = self._own_log(thread, title)
         if log is None:
             return None
@@ -85,7 +85,7 @@ class Rollouts:
         return self._by_parent[parent.conversation]
 
     def _parent(self, thread: str) -> str | None:
-        """Empty for a thread that Codex started for itself, and None for the user's."""
+        """The parent's id. It is "" for a thread that Codex started, and None for the user's."""
         files = self._threads[thread]
         try:
             return _parent_in(files[min(files)][1])

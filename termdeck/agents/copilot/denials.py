@@ -38,7 +38,7 @@ def may_be_denied(command: str, words: Sequence[str], settings: str) -> bool:
 
 
 def launch_words() -> list[str]:
-    """For a hook. Read from the processes, they include what a wrapper script has added."""
+    """The command lines above this hook's process. They include what a wrapper script has added."""
     words: list[str] = []
     for process in psutil.Process().parents()[:_ANCESTORS]:
         with suppress(psutil.Error):

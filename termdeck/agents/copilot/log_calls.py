@@ -58,7 +58,7 @@ def mcp_tool(server: str, tool: object) -> str:
 
 
 def plain_diff(git_diff: str) -> str:
-    """Without git's headers. It writes an absolute path straight after the `a` and the `b`."""
+    """The diff without git's headers. Copilot writes an absolute path right after `a` and `b`."""
     return "".join(
         file_diff(one["old" if one["new"] == "/dev/null" else "new"], [one["hunks"].rstrip("\n")])
         for one in _FILE_DIFF.finditer(git_diff)

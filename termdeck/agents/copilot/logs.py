@@ -69,7 +69,7 @@ class CopilotLogs(MovableLogs):
         return locks[0].parent.name if locks else None
 
     def copy(self, conversation: str, new: str, cwd: str, env: Env) -> None:
-        """As its own `/fork` does, which has no flag."""
+        """Copy the log as Copilot's `/fork` does. No flag does that."""
         if (log := self.locate(conversation, env)) is None:
             raise TermdeckError(f"Copilot has no log of the conversation {conversation}")
 

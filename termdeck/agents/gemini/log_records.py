@@ -27,7 +27,7 @@ from termdeck.agents.logs.jsonl import LONGEST_LINE, LogCursor, RecordParser
 from termdeck.core.conversation import Entry, EntryKind, ToolStatus, Usage
 
 PARENT_FIELD = "forkedFrom"
-"""In the header of a fork that termdeck made. Gemini CLI keeps the fields that it does not know."""
+"""termdeck adds this field to a fork's header. Gemini CLI keeps fields that it does not know."""
 
 _CONTEXT = re.compile(r"\s*<(session_context|hook_context)>")
 _OWN_PROMPT = re.compile(r"System: Potential loop detected|\[System: You ")

@@ -28,14 +28,14 @@ def why_not(rights: WorkerRights, command: str, cwd: str) -> str:
 
 
 def answer_plugin(request: Json, why_not: WhyNot) -> Json:
-    """For the plugins that termdeck itself puts into an agent, which all ask in this form."""
+    """Answer one of termdeck's own plugins in an agent. They all ask in this form."""
     if "tool" in request:
         return {"refusal": why_not_call(request["tool"], request["paths"], request["edits"])}
     return {"refusal": why_not(request["command"], request["cwd"])}
 
 
 def why_not_call(tool: str, paths: Sequence[str], edits: bool) -> str:
-    """The same for any other call, as far as the user's policy goes."""
+    """The refusal of a call that is no command, or "". Only the user's policy is applied."""
     rights = WorkerRights.given_in(os.environ)
     return told_to_model(FORBIDDEN if rights and forbids_call(rights, [tool], paths, edits) else "")
 

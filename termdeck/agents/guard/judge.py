@@ -36,7 +36,7 @@ def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
 
 
 def policy_refusal(text: str, rights: WorkerRights, cwd: str) -> str:
-    """For a command that a sandbox lets run: only what the policy is seen to refuse. It blocks."""
+    """Why the policy refuses a command that a sandbox would let run, or "". It blocks."""
     workspace = GuardedWorkspace(rights.workspace, rights.folder, True, True)
     with suppress(UnreadableCommand, NotOrdinary, OSError, ValueError):
         workspace.enter(cwd)

@@ -21,7 +21,7 @@ _READERS = {
     "sort": "-o -T --output --compress-program --temporary-directory --files0-from",
     "tree": "-o -R",
 }
-"""Each with the options that do more than read."""
+"""The programs that read, each with its options that do more than read."""
 _CHANGERS = {
     "rm": "-[rRfdv]+|--(recursive|force|dir|verbose)",
     "rmdir": "-v",
@@ -30,7 +30,7 @@ _CHANGERS = {
     "mkdir": "-[pv]+|--parents",
     "touch": "-[acm]+",
 }
-"""Each with the options that it may have. None of them takes a value."""
+"""The programs that change files, each with its allowed options. None of those takes a value."""
 _FIND_ACTION = re.compile("-(exec(dir)?|ok(dir)?|delete|fprint[0f]?|fls|files0-from)")
 _SED_ADDRESS = r"(\d+|\$|/[^/\\\[\n]*/)"
 _SED_PRINTING = re.compile(rf"({_SED_ADDRESS}(,\+?{_SED_ADDRESS})?p;? ?)+")

@@ -27,7 +27,7 @@ def forbids_call(
 
 
 def forbids_words(rights: WorkerRights, words: Sequence[str], cwd: str) -> bool:
-    """For one command, among whose words are the files that it redirects."""
+    """Whether the policy refuses a command. `words` include the files that it redirects."""
     call = PolicyQuestion("", rights.workspace, command=words[0])
     return any(
         judge_words(rules, call, tuple(words), cwd).decision != "allow"
@@ -36,7 +36,7 @@ def forbids_words(rights: WorkerRights, words: Sequence[str], cwd: str) -> bool:
 
 
 def forbidden_tools(rights: WorkerRights) -> list[str]:
-    """By the agent's own names, those that a rule denies whatever they are given."""
+    """The tools that a rule denies whatever their arguments, by the agent's own names."""
     named = (tool for rule in _refusing(rights) if not rule.path for tool in rule.tool)
     own = dict.fromkeys(tool for tool in named if tool.lower() not in _KINDS)
     return [tool for tool in own if forbids_call(rights, [tool])]

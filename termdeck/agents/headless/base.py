@@ -37,7 +37,7 @@ class WorkerRights:
     forbidden: Sequence[str] = ()
     """Commands that the user's policy denies or asks about, however ordinary they are."""
     policies: Sequence[Sequence[Json]] = ()
-    """For each agent whose rules bind it: those that decide about files and tools, in order."""
+    """The policy's rules about files and tools, as an ordered list for each agent binding it."""
     workspace: str = ""
     repository: str = ""
     """The git folder that its workspace shares with the user's checkout."""
@@ -52,7 +52,7 @@ class WorkerRights:
 
     @property
     def patterns(self) -> list[str]:
-        """For an agent's own rules, which would take a check's `*` for any text."""
+        """The commands for an agent's own rules, where a check's `*` would match any text."""
         return [*(check for check in self.checks if "*" not in check), *self.commands]
 
     def variables(self) -> dict[str, str]:
@@ -87,7 +87,7 @@ class HeadlessResult:
     model: str = ""
     usage: Usage = field(default_factory=Usage)
     responses: set[str] = field(default_factory=set)
-    """Those that `usage` holds, for an agent that prints one several times."""
+    """The ids of the responses that `usage` counts, since an agent may print one several times."""
     calls: dict[str, Json] = field(default_factory=dict)
     """By id, the arguments of each call under way, where its result will not repeat them."""
     denied: list[str] = field(default_factory=list)

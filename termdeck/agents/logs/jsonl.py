@@ -48,7 +48,7 @@ class LogCursor:
     total: Usage = field(default_factory=Usage)
     """The agent's own count for the whole conversation, where it writes one."""
     last_charge: tuple[float, int] = (0, 0)
-    """Its time, and how many came before it at that same time."""
+    """The time of the last charge, and how many others came before it at that same time."""
     context: ContextUse = field(default_factory=ContextUse)
     windows: tuple[UsageWindow, ...] = ()
     memory: Json = field(default_factory=dict)

@@ -29,7 +29,7 @@ class LogFiles:
     own: dict[str, Path] = field(default_factory=dict)
     """Its first log, then those after each rewind, and its subagents'."""
     inherited: dict[str, Path] = field(default_factory=dict)
-    """Those of other conversations that hold its earlier history."""
+    """The files of other conversations that hold its earlier history."""
 
 
 class MovableLogs(LogFormat):

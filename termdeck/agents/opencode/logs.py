@@ -148,7 +148,7 @@ class _DatabaseCursor:
     """By subagent's session, the key of the call that started it."""
     running: dict[str, float] = field(default_factory=dict)
     settled: dict[str, object] = field(default_factory=dict)
-    """By session of a subagent that has ended, when it was last written to."""
+    """For each subagent that has ended, when its session was last written to."""
     prompts: dict[str, str] = field(default_factory=dict)
     """The keys of the latest prompts, by message."""
     interrupted: bool = False

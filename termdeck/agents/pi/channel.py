@@ -17,7 +17,7 @@ SETTINGS_VARIABLE = "TERMDECK_PI"
 
 
 def conversations_folder() -> Path:
-    """In it, each pi names its conversation in a file that is called after its process."""
+    """The folder where each pi names its conversation, in a file called after its pid."""
     return Paths().run / "pi"
 
 

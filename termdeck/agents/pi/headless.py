@@ -88,7 +88,7 @@ def _message_ended(message: Json, result: HeadlessResult) -> str:
 
 
 def _error_in(holder: Json) -> str:
-    """As on its screen. The message begins with a bare number, which is an HTTP status."""
+    """The error as pi's screen words it. A bare number at its start is an HTTP status."""
     return f"Error: {string(holder.get('errorMessage')) or 'it gives no reason'}"
 
 

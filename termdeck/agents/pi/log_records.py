@@ -168,7 +168,7 @@ class PiParser(jsonl.RecordParser):
 
 
 def _as_typed(message: Json) -> str:
-    """Without the profile's `escape`, and with a skill's name in place of its text."""
+    """The prompt without the profile's `escape`, and with a skill's name in place of its text."""
     text = content_text(message.get("content")).removeprefix("\u200b")
     skill = _SKILL.match(text)
     return f"/skill:{skill['name']} {text[skill.end() :]}".rstrip() if skill else text

@@ -12,7 +12,7 @@ from termdeck.core.daemon import python_module
 from termdeck.core.paths import Paths, private_folder
 
 _WITHOUT_SUBAGENTS = "--exclude-tools=agent,workflow"
-"""As in its profile."""
+"""This must match the argument in `profile.toml`."""
 _NO_HOOKS = re.compile(r'"disableAllHooks"\s*:\s*true|"(sandbox|executionSandbox)"\s*:(?!\s*false)')
 
 

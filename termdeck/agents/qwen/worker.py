@@ -49,7 +49,7 @@ def refusal_of(tool: str, arguments: Json, rights: WorkerRights) -> str:
 
 
 def _asked_about(rights: WorkerRights) -> list[str]:
-    """As its rules. In those, one slash stands for the project, and two for the root."""
+    """The rules that make it ask. In a rule, one slash stands for the project, two for the root."""
     paths = (f"{one}**" if one.endswith("/") else one for one in guarded_paths(rights))
     reads = (f"Read({'/' if one.startswith('/') else ''}{one})" for one in paths)
     return ["Bash", "monitor", "Edit", *reads]

@@ -87,7 +87,7 @@ class CheckpointJobs:
         self.add(_UPKEEP, lambda: self._everywhere(_prune))
 
     def keep_small(self, root: Path, added: bool) -> None:
-        """After a turn. One that `added` no checkpoint has seldom stored much."""
+        """Check the store's size after a turn, but seldom if it `added` no checkpoint."""
 
         async def job() -> None:
             self._growing.discard(root)

@@ -22,7 +22,7 @@ class CheckpointsChanged:
     """Some workspace has gained or lost one, or has been skipped."""
 
     root: Path | None = None
-    """Which, if that is known."""
+    """The workspace, if it is known."""
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class Bookkeeper:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._open: dict[str, _Page] = {}
-        """By session."""
+        """Each session's present stint, by the session's id."""
         self._ending: list[_Page] = []
         self._lock = asyncio.Lock()
         self._loaded = asyncio.Event()

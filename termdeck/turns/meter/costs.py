@@ -55,7 +55,7 @@ def _sum(usages: Sequence[Usage]) -> Usage:
 
 
 def _shared(bill: Bill, part: Costs) -> Costs:
-    """By their estimates, or by their tokens if one has no price."""
+    """Share a bill among its charges by their estimated cost, or by tokens if one has no price."""
     by_tokens = any(spent.unpriced_tokens for spent in part.values())
     weights = {
         key: (one.tokens if by_tokens else one.cost_usd) or 1e-12 for key, one in part.items()

@@ -28,17 +28,17 @@ if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary
 
 _PAUSE_SECONDS = 2.0
-"""Between two readings. An agent may also write its log this long after its screen."""
+"""The pause between readings. An agent may also write its log this long after its screen."""
 _SHARED_SECONDS = 1.6
 _JUST_NOW_SECONDS = 0.02
 _UNSEEN_WORK_SECONDS = 5.0
-"""Between readings while it works with nothing new on its screen, as subagents may."""
+"""The pause while an agent works with nothing new on its screen, as it may with subagents."""
 
 
 @dataclass(frozen=True)
 class MeterReading:
     spent: Spending | None = None
-    """By its present conversation. None while that has no log."""
+    """What its present conversation has spent, or None while that has no log."""
     context: ContextUse = field(default_factory=ContextUse)
 
 

@@ -25,7 +25,7 @@ class LedgerChanged:
 
 
 def first_day(days: int | None) -> str:
-    """Of the last `days`, counting today. 0 is all."""
+    """The first of the last `days` days, counting today. 0 means every day."""
     days = USUAL_DAYS if days is None else days
     if days < 0:
         raise UsageError("--days cannot be negative; 0 shows every day")

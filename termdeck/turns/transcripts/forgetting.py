@@ -46,7 +46,7 @@ async def erase_in_server(deck: Deck, quotes: Quotes) -> None:
 
 
 async def _wipe(deck: Deck, session: Session) -> None:
-    """Its scrollback, its log and its saved screen. What a running program still uses stays."""
+    """Erase the session's scrollback, log and saved screen, but not what a program still shows."""
     from termdeck.transcripts.erasing import blank_output
 
     await session.restored.wait()

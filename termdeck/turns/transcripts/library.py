@@ -82,7 +82,7 @@ class Library:
         return await self._loop.run_in_executor(self._threads, lambda: work(self._opened()))
 
     def read_now(self, work: Callable[[Transcripts], T]) -> T:
-        """Like `read`, for a thread."""
+        """Like `read`, but it blocks, so call it from a thread."""
         return self._threads.submit(lambda: work(self._opened())).result()
 
     async def forgotten_at(self, conversation: str) -> float:
