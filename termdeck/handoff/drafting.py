@@ -17,6 +17,7 @@ from termdeck.handoff import gathering
 from termdeck.handoff.brief import WorkSoFar, brief_of
 from termdeck.handoff.copies import TRANSCRIPT_FILE, copy_folder, write_copy
 from termdeck.prompts.queue import PromptQueue, PromptStatus
+from termdeck.transcripts.archive import Archive
 from termdeck.turns.transcripts.library import Library
 
 
@@ -53,8 +54,8 @@ async def draft_brief(
         raise TermdeckError(f"the folder {source.cwd} is gone; {cure}")
     own = await deck.part(Projects).settings_at(source.cwd, settings, env)
     checks = [*filter(str.strip, settings[PlanSettings].check if own.check is None else own.check)]
-    archive = await asyncio.to_thread(deck.part(Library).archive, env)
-    stretches = await asyncio.to_thread(gathering.stretches_of, archive, source)
+    library = deck.part(Library)
+    stretches = await library.with_archive(env, lambda one: gathering.stretches_of(one, source))
     given = {}
     for record in (one.record for one in stretches):
         sent = queue.having(record.id, PromptStatus.SUBMITTED, PromptStatus.FINISHED)
@@ -62,7 +63,7 @@ async def draft_brief(
         is_known = any(text.strip()[:100] == record.task[:100] for text in texts)
         given[record.id] = texts if is_known else [*texts, record.task]
 
-    def write() -> str:
+    def write(archive: Archive) -> str:
         work = WorkSoFar(source.agent, limited)
         for one in stretches:
             gathering.note_words(work, archive, one, given[one.record.id], checks)
@@ -79,4 +80,4 @@ async def draft_brief(
         return brief_of(work, settings[LimitSettings].brief_characters)
 
     last = stretches[-1].transcript
-    return BriefDraft(await asyncio.to_thread(write), last.id if last else "", folder)
+    return BriefDraft(await library.with_archive(env, write), last.id if last else "", folder)

@@ -61,7 +61,7 @@ def open_database(
         with explained(database):
             if _version(database, len(migrations)) < len(migrations):
                 _migrate(database, path, migrations, backed_up)
-    except TermdeckError:
+    except BaseException:
         database.close()
         raise
     return database

@@ -78,7 +78,7 @@ class Transcripts:
         return writes.forgotten_at(self._database, conversation)
 
     def close(self) -> None:
-        """Close the calling thread's connection. Others close when their threads end."""
+        """Close the calling thread's connection. Each thread that has used it must do so."""
         self._database.close()
 
     def scan(self, scope: Scope, report: Report = lambda _: None) -> None:

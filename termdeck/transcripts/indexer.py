@@ -46,19 +46,18 @@ def main(arguments: Sequence[str]) -> int:
         if options.serve:
             _serve(paths)
             return 0
-        transcripts = Transcripts(paths)
-        if options.follow:
-            for source in options.sources[:1]:
-                _follow(transcripts, source, paths)
-        elif options.forget:
-            conversations = json.loads(sys.stdin.readline())
-            transcripts.forget(*conversations)
-            for conversation in conversations:
-                _report(IndexProgress(changed=(conversation,)))
-        else:
-            transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
-            compress_logs(paths.sessions)
-        transcripts.close()
+        with closing(Transcripts(paths)) as transcripts:
+            if options.follow:
+                for source in options.sources[:1]:
+                    _follow(transcripts, source, paths)
+            elif options.forget:
+                conversations = json.loads(sys.stdin.readline())
+                transcripts.forget(*conversations)
+                for conversation in conversations:
+                    _report(IndexProgress(changed=(conversation,)))
+            else:
+                transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
+                compress_logs(paths.sessions)
     except TermdeckError as error:
         _report(IndexProgress(problems=(str(error),)))
         return 1

@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import datetime
 from typing import Any
 
@@ -85,9 +86,8 @@ def _print(call: CommandCall, rows: list[Any], columns: tuple[str, ...], nothing
     from termdeck.ui.text.results import table
     from termdeck.ui.text.spans import clip
 
-    index = Transcripts(call.paths)
-    rows = [row | {"id": _short(index, row["id"])} for row in rows]
-    index.close()
+    with closing(Transcripts(call.paths)) as index:
+        rows = [row | {"id": _short(index, row["id"])} for row in rows]
     width = shutil.get_terminal_size().columns
     print("\n".join(plain(clip([("", line)], width)) for line in table(rows, columns)) or nothing)
 

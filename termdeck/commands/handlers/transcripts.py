@@ -43,7 +43,8 @@ def opened(context: Context, report: Report = _ignore) -> Iterator[Archive]:
     if context.live:
         from termdeck.turns.transcripts.library import Library
 
-        yield context.live.part(Library).archive(context.env)
+        with context.live.part(Library).archive(context.env) as archive:
+            yield archive
         return
     paths, settings, records = context.paths, context.settings, []
     if paths.database.exists():
@@ -216,8 +217,7 @@ async def _resume_or_fork(
     from termdeck.turns.transcripts.continuing import go_on
     from termdeck.turns.transcripts.library import Library
 
-    library = context.deck.part(Library)
-    found = await asyncio.to_thread(lambda: library.archive(context.env).find(transcript))
+    found = await context.deck.part(Library).find(transcript, context.env)
     session = await asyncio.shield(
         go_on(context.deck, found, context.env, context.viewpoint, fork, cwd)
     )

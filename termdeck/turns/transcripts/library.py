@@ -8,8 +8,9 @@ from __future__ import annotations
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_THREADS = 2
+"""With two, a slow search holds up no reader."""
+_CLOSE_SECONDS = 1.0
 _RECENT = 50
 _LOOKED_AT_HERE = 500
 """Listing the logs of more conversations would cost the server more than starting the indexer."""
@@ -47,8 +51,8 @@ class Library:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._loop = asyncio.get_running_loop()
-        # Two, so that a slow search holds up no reader.
-        self._threads = ThreadPoolExecutor(2, thread_name_prefix="transcripts")
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="transcripts")
+        deck.cleanup.push_async_callback(self._close)
         self._opening = threading.Lock()
         self._index: Transcripts | None = None
         self._listing: asyncio.Task[None] | None = None
@@ -102,7 +106,20 @@ class Library:
         if await self._loop.run_in_executor(self._threads, self._is_stale, Scope((source,), ())):
             await self.follower.refresh([source])
 
-    def archive(self, env: Mapping[str, str]) -> Archive:
+    async def find(self, word: str, env: Mapping[str, str]) -> Conversation:
+        return await self.with_archive(env, lambda archive: archive.find(word))
+
+    async def with_archive(self, env: Mapping[str, str], work: Callable[[Archive], T]) -> T:
+        """Unlike in `read`, the work may wait for indexing, so it gets a thread of another pool."""
+
+        def opened() -> T:
+            with self.archive(env) as archive:
+                return work(archive)
+
+        return await asyncio.to_thread(opened)
+
+    @contextmanager
+    def archive(self, env: Mapping[str, str]) -> Iterator[Archive]:
         """For a command's thread; never call or use it on the loop."""
         from termdeck.transcripts.archive import Archive
 
@@ -117,14 +134,15 @@ class Library:
             wait(erase_in_server(self._deck, quotes))
             return True
 
-        return Archive(
-            self._opened(),
-            self.origins(env),
-            self._deck.paths,
-            lambda scope: wait(scan(scope)),
-            lambda *ids: wait(self._forget(ids)),
-            erase,
-        )
+        with closing(self._opened()) as index:  # This closes only this thread's connection.
+            yield Archive(
+                index,
+                self.origins(env),
+                self._deck.paths,
+                lambda scope: wait(scan(scope)),
+                lambda *ids: wait(self._forget(ids)),
+                erase,
+            )
 
     async def _forget(self, ids: Sequence[str]) -> None:
         await self.follower.forget(*ids)  # On the loop, which alone may make the follower.
@@ -154,6 +172,20 @@ class Library:
                 self._index = Transcripts(self._deck.paths)
                 self._index.records = lambda: list(self._deck.sessions.records.values())
             return self._index
+
+    async def _close(self) -> None:
+        """Only a thread itself can close its connection, so each of them is given that job."""
+        if (index := self._index) is None:
+            return
+        all_have_one = threading.Barrier(_THREADS, timeout=_CLOSE_SECONDS)
+
+        def close() -> None:
+            index.close()
+            with suppress(threading.BrokenBarrierError):
+                all_have_one.wait()
+
+        closings = [self._loop.run_in_executor(self._threads, close) for _ in range(_THREADS)]
+        await asyncio.wait(closings, timeout=_CLOSE_SECONDS)  # A search may still be running.
 
     def _is_stale(self, scope: Scope) -> bool:
         from termdeck.store.transcript_backup import transcript_backup

@@ -78,7 +78,7 @@ async def _live(caller: HttpCaller) -> Socket:
     library, word = caller.deck.part(Library), caller.arguments["transcript"]
     with suppress(NoSuchSession):
         return Socket(partial(_produce, caller, caller.deck.sessions.record(word), None))
-    found = await asyncio.to_thread(lambda: library.archive(os.environ).find(word))
+    found = await library.find(word, os.environ)
     source = await asyncio.to_thread(library.origins().find_source, found)
     return Socket(partial(_produce, caller, found, source))
 

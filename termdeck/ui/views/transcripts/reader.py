@@ -204,8 +204,7 @@ class Reader(FramedView):
         return None if unavailable else shared.get(action) or super().handler(action)
 
     async def _read_linked(self, id: str) -> None:
-        env = self.client.context.env
-        found = await asyncio.to_thread(lambda: self._library.archive(env).find(id))
+        found = await self._library.find(id, self.client.context.env)
         self.close()
         self.client.open(Reader(self.client, found))
 
