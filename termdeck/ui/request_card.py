@@ -8,7 +8,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
-from termdeck.ui.signal_actions import headline, marked, run_of, sender, waited
+from termdeck.ui.signal_spans import headline, marked, run_of, sender, waited
 from termdeck.ui.text.spans import Line, clip, plain, spread, width, wrap
 
 INDENT = ("text", "  ")

@@ -10,7 +10,7 @@ from termdeck.deck.session import Session
 from termdeck.inbox.signals import Signals
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
-from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
+from termdeck.ui.signal_spans import CHOICE_KEYS, denied_with
 from termdeck.ui.text.blocks import indented
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated

@@ -19,8 +19,8 @@ from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.request_card import INDENT, card_head
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.signal_actions import (
-    SignalAnswers,
+from termdeck.ui.signal_actions import SignalAnswers
+from termdeck.ui.signal_spans import (
     choice_hints,
     deny_word,
     dimmed_if_cut_off,

@@ -17,8 +17,8 @@ from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.request_lines import detail_lines, exchange_lines, outcome, request_lines
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard, spend_key
-from termdeck.ui.signal_actions import (
-    SignalAnswers,
+from termdeck.ui.signal_actions import SignalAnswers
+from termdeck.ui.signal_spans import (
     choice_hints,
     deny_word,
     dimmed_if_cut_off,

@@ -8,7 +8,7 @@ from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
-from termdeck.ui.signal_actions import headline, run_of, sender, waited
+from termdeck.ui.signal_spans import headline, run_of, sender, waited
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, spread
 

@@ -9,7 +9,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.signal_actions import SignalAnswers, choice_hints, deny_word
+from termdeck.ui.signal_actions import SignalAnswers
+from termdeck.ui.signal_spans import choice_hints, deny_word
 
 
 class ShownRequest:
