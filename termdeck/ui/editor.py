@@ -99,7 +99,9 @@ async def left_in_editor(client: Client, name: str) -> str | None:
             text = decode(path.read_bytes(), str(path))
         except FileNotFoundError:
             return None
-        path.unlink(missing_ok=True)
+        # A client that has left can show the text to nobody, so it stays for the next one.
+        if not client.ended.done():
+            path.unlink(missing_ok=True)
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     return await asyncio.to_thread(take)
