@@ -14,18 +14,18 @@ def notes(database):
     return database.execute_sql("SELECT * FROM note").fetchall()
 
 
-def test_a_migration_keeps_the_data_and_a_backup(paths):
+def test_a_migration_keeps_the_data_and_a_backup(paths, opened):
     open_database(paths.database, [FIRST]).close()
-    assert notes(open_database(paths.database, [FIRST, SECOND])) == [("kept", 1)]
+    assert notes(opened(paths.database, [FIRST, SECOND])) == [("kept", 1)]
     (backup,) = backups_of(paths.database)
-    assert notes(open_database(backup.path, [FIRST])) == [("kept",)]
+    assert notes(opened(backup.path, [FIRST])) == [("kept",)]
 
 
-def test_a_failed_migration_changes_nothing(paths):
+def test_a_failed_migration_changes_nothing(paths, opened):
     open_database(paths.database, [FIRST]).close()
     with pytest.raises(StoreError):
         open_database(paths.database, [FIRST, ("DELETE FROM note", "NONSENSE")])
-    assert notes(open_database(paths.database, [FIRST])) == [("kept",)]
+    assert notes(opened(paths.database, [FIRST])) == [("kept",)]
 
 
 def test_a_newer_database_is_refused_untouched(paths):
@@ -43,7 +43,7 @@ def test_migrations_are_numbered_without_a_gap():
     assert [int(name[1:4]) for name in names] == list(range(1, len(names) + 1))
 
 
-def test_many_openers_migrate_once(paths):
+def test_many_openers_migrate_once(paths, opened):
     with ThreadPoolExecutor(8) as pool:
-        opened = list(pool.map(lambda _: open_database(paths.database, [FIRST, SECOND]), range(8)))
-    assert notes(opened[0]) == [("kept", 1)]
+        list(pool.map(lambda _: open_database(paths.database, [FIRST, SECOND]).close(), range(8)))
+    assert notes(opened(paths.database, [FIRST, SECOND])) == [("kept", 1)]

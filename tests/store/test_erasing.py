@@ -15,7 +15,9 @@ from termdeck.turns.event_log import EventLog
 
 
 async def new_deck(paths):
-    deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
+    database = open_database(paths.database, MIGRATIONS)
+    database.close()  # The store's thread opens a connection of its own.
+    deck = Deck(paths, database, load_settings(paths))
     deck.start(EventLog, Signals, ComposerDrafts, PromptQueue)
     await deck.part(Signals).loaded
     await asyncio.sleep(0)

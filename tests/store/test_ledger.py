@@ -15,8 +15,8 @@ from termdeck.store.ledger import (
 from termdeck.store.migrations import MIGRATIONS
 
 
-def test_a_running_total_is_split_over_the_days_and_a_repeat_adds_nothing(paths):
-    database = open_database(paths.database, MIGRATIONS)
+def test_a_running_total_is_split_over_the_days_and_a_repeat_adds_nothing(paths, opened):
+    database = opened(paths.database, MIGRATIONS)
     spender = Spender("one", "/shop", "codex", "m", "worker")
     for day, tokens in (("2030-01-01", 4), ("2030-01-01", 10), *[("2030-01-02", 15)] * 2):
         record_total(database, spender, Spending(tokens=tokens, cost_usd=tokens / 2), day)
@@ -29,7 +29,7 @@ def test_a_running_total_is_split_over_the_days_and_a_repeat_adds_nothing(paths)
     assert ledger_total(database, since="2030-01-02").tokens == 5
 
 
-def test_the_runs_of_format_10_become_its_first_entries(paths):
+def test_the_runs_of_format_10_become_its_first_entries(paths, opened):
     old = open_database(paths.database, MIGRATIONS[:10])
     content = json.dumps({"options": {"agent": "codex"}})
     for id, cost in (("a", 0), ("b", 1.5)):
@@ -37,14 +37,14 @@ def test_the_runs_of_format_10_become_its_first_entries(paths):
             "INSERT INTO run VALUES (?, ?, 0, 0, 100, ?, ?)", (id, '"/shop"', cost, content)
         )
     old.close()
-    entries = ledger_by(open_database(paths.database, MIGRATIONS), ["agent"], ["/shop"])
+    entries = ledger_by(opened(paths.database, MIGRATIONS), ["agent"], ["/shop"])
     assert entries == [
         ({"agent": "codex"}, LedgerSum(tokens=200, cost_usd=1.5, unpriced_tokens=100))
     ]
 
 
-def test_a_sessions_entries_are_replaced_never_shrink_and_count_for_no_cap(paths):
-    database = open_database(paths.database, MIGRATIONS)
+def test_a_sessions_entries_are_replaced_never_shrink_and_count_for_no_cap(paths, opened):
+    database = opened(paths.database, MIGRATIONS)
     spender, day = Spender("one", "/shop", "claude", "", SESSION), "2030-01-01"
     record_costs(database, spender, {(day, ""): Spending(cost_usd=1)})
     for tokens in (10, 20, 20, 5):

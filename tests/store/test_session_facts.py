@@ -21,7 +21,7 @@ NOTES = {
 }
 
 
-def test_the_notes_of_format_7_become_fields(paths):
+def test_the_notes_of_format_7_become_fields(paths, opened):
     old = open_database(paths.database, MIGRATIONS[:7])
     for number, id in enumerate(["full", "image", "bare"]):
         old.execute_sql(
@@ -35,7 +35,7 @@ def test_the_notes_of_format_7_become_fields(paths):
     save_note(old, "image", "image", "alpine")
     old.close()
 
-    database = open_database(paths.database, MIGRATIONS)
+    database = opened(paths.database, MIGRATIONS)
     full, image, bare = load_sessions(database)
     assert bare == SessionRecord("bare", "bare", "shell", "/", 2, 80, 24)
     assert image == replace(bare, id="image", name="image", created_at=1, image=Image("alpine"))
@@ -55,7 +55,7 @@ def test_the_notes_of_format_7_become_fields(paths):
     assert load_sessions(database)[0] == full
 
 
-def test_a_session_of_format_11_gains_an_empty_topic(paths):
+def test_a_session_of_format_11_gains_an_empty_topic(paths, opened):
     old = open_database(paths.database, MIGRATIONS[:11])
     old.execute_sql(
         "INSERT INTO session (id, name, agent, cwd, created_at, columns, lines, named, command,"
@@ -63,5 +63,5 @@ def test_a_session_of_format_11_gains_an_empty_topic(paths):
         " VALUES ('a', 'claude-2', 'claude', '\"/\"', 1, 80, 24, 0, '[]', '{}', 0, '', 0, 0)"
     )
     old.close()
-    (record,) = load_sessions(open_database(paths.database, MIGRATIONS))
+    (record,) = load_sessions(opened(paths.database, MIGRATIONS))
     assert (record.topic, record.task, record.label) == ("", "", "claude-2")
