@@ -28,6 +28,8 @@ class Worry(StrEnum):
 
 
 GRAVE = (Worry.FAILED, Worry.UNVERIFIED, Worry.TESTS_REMOVED, Worry.WORK_UNDONE)
+_OF_THE_STEP = (Worry.FAILED, Worry.UNVERIFIED, Worry.SKIPPED, Worry.RETRIED)
+"""These tell how a step stands. The other kinds tell what its worker did."""
 _DESPITE_A_REVIEW = {
     DoubtKind.LOST_LINES: Worry.TESTS_REMOVED,
     DoubtKind.BUILD_EDITED: Worry.BUILD_EDITED,
@@ -48,8 +50,14 @@ class RunDoubt:
 
 
 def doubts_of(run: Run) -> list[RunDoubt]:
-    found = [one for step in run.steps for one in _of_step(run, step)]
-    return sorted(found, key=lambda one: list(Worry).index(one.kind))
+    """The gravest come first. What one worker did for several steps is listed under the first."""
+    found: dict[tuple[str, Worry, str], RunDoubt] = {}
+    for step in run.steps:
+        worker = step.attempts[-1].nonce if step.attempts else ""
+        for one in _of_step(run, step):
+            owner = step.id if one.kind in _OF_THE_STEP else worker or step.id
+            found.setdefault((owner, one.kind, one.text), one)
+    return sorted(found.values(), key=lambda one: list(Worry).index(one.kind))
 
 
 def _of_step(run: Run, step: StepRun) -> Iterator[RunDoubt]:
@@ -64,16 +72,20 @@ def _of_step(run: Run, step: StepRun) -> Iterator[RunDoubt]:
         tries = f"; it had {step.spent} attempts" if step.spent > 1 else ""
         yield doubt(Worry.FAILED, step.activity + tries, retry)
     elif step.label == "unverified" or (done and step.failing):
-        yield doubt(Worry.UNVERIFIED, step.verdict or "no check or reviewer passed it", retry)
+        yield doubt(Worry.UNVERIFIED, _why_unverified(step), retry)
     passed = "; its reviewer passed that" if step.verified else ""
+    told: list[str] = []
     for kind, worry in _DESPITE_A_REVIEW.items():
         if texts := _landed_doubts(step, kind):
+            told += texts
             yield doubt(worry, listed(texts) + passed)
     if done and last and last.evidence:
         if files := last.evidence.entangled:
             why = f"it changed lines of yours that were not committed, in {listed(files)}"
             yield doubt(Worry.NOT_COMMITTED, why)
-        if files := last.evidence.ignored:
+        # The line that says why it is unverified has named the altered files already.
+        named = [] if step.verified or step.failing else last.evidence.altered
+        if files := [one for one in last.evidence.ignored if not {one, f"{one}/"} & {*named}]:
             yield doubt(Worry.NOT_COMMITTED, f"git ignores {listed(files)}")
     for denial in denials_of(step):
         if step.state is StepState.FAILED:
@@ -85,8 +97,17 @@ def _of_step(run: Run, step: StepRun) -> Iterator[RunDoubt]:
         yield RunDoubt(Worry.DENIED, step.id, what, visible(cure), visible(denial.cure))
     if any(one.evidence and one.evidence.plan_edited for one in step.attempts):
         yield doubt(Worry.PLAN_EDITED, "the plan was changed during its work; that was undone")
-    if step.state is not StepState.FAILED and (why := _why_retried(step)):
+    if step.state is not StepState.FAILED and (why := _why_retried(step, told)):
         yield doubt(Worry.RETRIED, why)
+
+
+def _why_unverified(step: StepRun) -> str:
+    """Its verdict, without the doubts that get a line of their own."""
+    if step.failing or not step.doubts:
+        return step.verdict or "no check or reviewer passed it"
+    others = [one.text for one in step.doubts if one.kind not in _DESPITE_A_REVIEW]
+    on_the_review = step.verdict.rpartition("; ")[2]
+    return "; ".join(filter(None, [listed(others, joint="; "), on_the_review]))
 
 
 def _landed_doubts(step: StepRun, kind: DoubtKind) -> list[str]:
@@ -98,9 +119,10 @@ def _landed_doubts(step: StepRun, kind: DoubtKind) -> list[str]:
     return list(dict.fromkeys(one.text for one in own))
 
 
-def _why_retried(step: StepRun) -> str:
+def _why_retried(step: StepRun, told: list[str]) -> str:
+    """It leaves out the causes that other lines have `told`."""
     if step.spent < 2:
         return ""
     failures = (one.failure.partition("\n")[0] for one in step.attempts if one.counted)
-    causes = dict.fromkeys(filter(None, failures))
+    causes = dict.fromkeys(one for one in failures if one and not any(t in one for t in told))
     return ": ".join(filter(None, [plural(step.spent, "attempt"), "; ".join(causes)]))

@@ -5,7 +5,7 @@ from termdeck.core.secrets import masked
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, plural
 from termdeck.inbox.signals import new_signal
-from termdeck.plans.report.doubts import GRAVE, doubts_of
+from termdeck.plans.report.doubts import GRAVE, RunDoubt, Worry, doubts_of
 from termdeck.plans.summary import headline, stopped_by
 
 _STEPS_NAMED = 2
@@ -40,17 +40,21 @@ def ending_notice(run: Run) -> str:
     doubts = doubts_of(run)
     steps = {step.id: step for step in run.steps}
     grave = {one.step: one for one in reversed(doubts) if one.kind in GRAVE}
-    told = [
-        f"{_named(steps[one.step])} {one.kind}: {one.text}"
-        for one in doubts
-        if grave.get(one.step) is one
-    ][:_STEPS_NAMED]
+    told = [_with_cause(steps[one.step], one) for one in doubts if grave.get(one.step) is one][
+        :_STEPS_NAMED
+    ]
     if run.status is not RunStatus.COMPLETED and (cause := stopped_by(run)):
         cut_short = [s for s in run.steps if s.attempts and s.label == "submitted"]
         last = max(cut_short, key=lambda step: step.attempts[-1].started_at, default=None)
         told.insert(0, f"stopped at {_named(last)}: {cause}" if last else cause)
     more = f"`termdeck plan report {run.id}` shows {plural(len(doubts), 'doubt')}" if doubts else ""
     return f"{run.title}: " + "; ".join(filter(None, [*told, headline(run), more]))
+
+
+def _with_cause(step: StepRun, doubt: RunDoubt) -> str:
+    """A notice gives one doubt for each step, so an unverified step gets its whole verdict."""
+    verdict = one_line(step.verdict, 400) if doubt.kind is Worry.UNVERIFIED else ""
+    return f"{_named(step)} {doubt.kind}: {verdict or doubt.text}"
 
 
 def _named(step: StepRun) -> str:

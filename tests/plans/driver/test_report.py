@@ -6,7 +6,10 @@ import pytest
 
 from termdeck.core.run import (
     Attempt,
+    Doubt,
+    DoubtKind,
     Ending,
+    Evidence,
     Outcome,
     Run,
     RunOptions,
@@ -14,8 +17,10 @@ from termdeck.core.run import (
     StepRun,
     StepState,
 )
+from termdeck.plans.proof.doubts import conclude
 from termdeck.plans.report.contents import report_of
 from termdeck.plans.report.markdown import report_markdown
+from termdeck.plans.report.notices import ending_notice
 from termdeck.plans.report.text import report_lines
 from tests.plans.driver.running import bullets, numbered, step
 
@@ -115,3 +120,50 @@ def test_the_markdown_keeps_others_text_as_text_and_fits_a_pull_request():
     assert "````text\nEdited ./a.py\n```\n# Fixes #1\n````" in text
     assert not any(mark in text for mark in ("@ann", " <img>", "#12", "termdeck plan"))
     assert len(report_markdown(finished(*["long " * 4000] * 600))) < 65_536
+
+
+def told(run):
+    return [(one["kind"], one["step"], one["text"]) for one in report_of(run)["doubts"]]
+
+
+def landed_with(step, *findings, **files):
+    doubts = [Doubt(step.id, *one) for one in findings]
+    attempt = step.attempts[-1]
+    attempt.evidence, attempt.landed = Evidence(doubts=doubts, **files), "c0ffee"
+    conclude(step, attempt.evidence)
+
+
+def test_the_causes_of_an_unverified_step_are_listed_once_each():
+    run, lost = finished("One", "Two"), (DoubtKind.LOST_LINES, "test_a.py lost 4 lines")
+    del run.steps[0]
+    (step,) = run.steps
+    altered = (DoubtKind.UNCOMMITTED, ".env changed, and will not be committed")
+    landed_with(step, lost, altered, altered=[".env"], ignored=[".env", "out"])
+    assert told(run) == [
+        ("unverified", "s1", ".env changed, and will not be committed; nobody reviewed it"),
+        ("tests removed", "s1", "test_a.py lost 4 lines"),
+        ("not committed", "s1", "git ignores out"),
+    ]
+    assert "unverified: test_a.py lost 4 lines" in ending_notice(run)
+
+    step.attempts[0].failure = step.verdict
+    step.attempts.append(Attempt(2, "worker", "", 4000, 4090))
+    landed_with(step, lost)
+    assert told(run) == [
+        ("unverified", "s1", "nobody reviewed it"),
+        ("tests removed", "s1", "test_a.py lost 4 lines"),
+        ("retried", "s1", "2 attempts"),
+    ]
+
+
+@pytest.mark.parametrize(("workers", "steps"), [("aa", ["s0"]), ("ab", ["s0", "s1"])])
+def test_what_one_worker_did_for_several_steps_is_listed_once(workers, steps):
+    run = finished("One", "Two")
+    for one, nonce in zip(run.steps, workers, strict=True):
+        one.attempts[0].nonce, one.attempts[0].outcome.denied = nonce, ["$ npm ci"]
+        landed_with(one, (DoubtKind.LOST_LINES, "test_a.py lost 4 lines"))
+    assert [(kind, step) for kind, step, _ in told(run)] == [
+        ("unverified", "s0"),
+        ("unverified", "s1"),
+        *((kind, step) for kind in ("tests removed", "denied") for step in steps),
+    ]
