@@ -394,7 +394,8 @@ def _remove_pane(deck: Deck, session: Session) -> None:
     del deck.sessions.open[session.id]
     session.record.closed, session.record.interrupted = True, False
     deck.sessions.save(session.record)
+    tab = deck.tabs.holding(session.id)
     deck.tabs.remove(session.id)
     deck.part(Output).forget(session)
-    deck.events.emit(Closed(session))
+    deck.events.emit(Closed(session, tab))
     deck.events.spawn(forget_oldest(deck, session.id))

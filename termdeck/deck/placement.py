@@ -60,8 +60,15 @@ def _own_tabs(
     if belongs_beside or not record.project:
         return [*filter(None, [tabs.holding(anchor)])]
     own = [tab for tab in tabs if tabs.home(tab) == record.project]
+    if not record.worker:
+        own = [tab for tab in own if not _is_for_workers(deck, tab)]
     latest = tabs.latest(viewpoint, [pane for tab in own for pane in tab.panes])
     return [*filter(None, [tabs.holding(latest)]), *own[-1:]]
+
+
+def _is_for_workers(deck: Deck, tab: Tab) -> bool:
+    """Such a tab, as a run's or a landing's, is meant to close when that work ends."""
+    return all(deck.sessions.everywhere[pane].record.worker for pane in tab.panes)
 
 
 def size_for_pane(deck: Deck, session: Session, viewpoint: Viewpoint) -> None:

@@ -13,6 +13,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.facts import Attention, Facts
 from termdeck.deck.naming import agent_title, command_label, program_title
 from termdeck.deck.relay import Relay
+from termdeck.deck.tabs import Tab
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
@@ -377,6 +378,8 @@ class InputReleased:
 @dataclass(frozen=True)
 class Closed:
     session: Session
+    tab: Tab | None = None
+    """The tab that held its pane. It is gone too if that was its last pane."""
 
 
 class RemoteClosed(Closed):

@@ -6,7 +6,7 @@ from termdeck.core.run import Run
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import TakenOver
+from termdeck.deck.session import Closed, TakenOver
 from termdeck.plans.runs import Runs
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Drivers:
         deck.events.listen(Recovered, self._take_up_unfinished)
         deck.events.listen(Recovered, self._close_landings)
         deck.events.listen(TakenOver, self._taken_over)
+        deck.events.listen(Closed, self._pane_closed)
         deck.cleanup.push_async_callback(self._let_go)
 
     def of(self, run: Run) -> "Driver":
@@ -56,6 +57,12 @@ class Drivers:
             if event.session.id in driver.run.lanes and not driver.at_rest:
                 driver.run.taken_over.append(event.session.id)
                 self._deck.events.spawn(driver.journal.save())
+
+    def _pane_closed(self, event: Closed) -> None:
+        if event.tab and (found := self._runs.of_session(event.session.id)):
+            from termdeck.plans.driver.lanes import release_tab
+
+            release_tab(self._deck, found[0], event.tab)
 
     async def _let_go(self) -> None:
         for driver in list(self._drivers.values()):

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
+from termdeck.deck.tab_names import TabNames
+from termdeck.deck.tabs import Tab
 from termdeck.plans.report.notices import pane_caption, pane_remark
 from termdeck.plans.workers.lane import Lane
 
@@ -20,9 +22,21 @@ def lane_of(deck: Deck, run: Run, number: int) -> Lane:
     lane = Lane.open(deck, f"{run.name}-{number + 1}", run.project, beside)
     run.lanes[number] = lane.session.id
     if beside is None and (tab := deck.tabs.holding(lane.session.id)):
-        tab.name = one_line(run.title, 24)
+        tab.name = _tab_name(run)
         deck.tabs.changed()
     return lane
+
+
+def release_tab(deck: Deck, run: Run, tab: Tab) -> None:
+    """Once only the user's own panes are left in a tab, it is no longer called after the run."""
+    if any(pane in run.lanes for pane in tab.panes):
+        return
+    if tab.name == _tab_name(run):
+        tab.name = ""
+    if (tab.topic or "").startswith(run.name):
+        tab.topic = None
+    deck.part(TabNames).settle()
+    deck.tabs.changed()
 
 
 def caption_lanes(deck: Deck, steps: Iterable[StepRun]) -> None:
@@ -45,6 +59,10 @@ async def close_if_worn(deck: Deck, run: Run, number: int) -> None:
 
 async def close_lanes(deck: Deck, run: Run) -> None:
     await _close(deck, run.lanes)
+
+
+def _tab_name(run: Run) -> str:
+    return one_line(run.title, 24)
 
 
 async def _close(deck: Deck, lanes: list[str]) -> None:
