@@ -123,7 +123,7 @@ async def work_in(
     deck = context.deck
     if linked.run:
         run = await deck.part(Runs).fetch(linked.run)
-        return work_of_run(deck, run, linked, way, context.env), run
+        return await work_of_run(deck, run, linked, way, context.env), run
     return LandingWork(linked, await image_of(deck, linked)), None
 
 

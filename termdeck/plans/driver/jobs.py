@@ -151,10 +151,7 @@ class Jobs:
     async def check(self, command: str, merged_onto: str, asker: StepRun, kind: str) -> CheckResult:
         """`asker` is the step whose check it is."""
         run, words = self._context.run, command
-        env = await self.in_folder() | {
-            "TERMDECK_STEP": asker.id,
-            "TERMDECK_ATTEMPT": str(max(1, len(asker.attempts))),
-        }
+        env = await self.in_folder() | check_variables(asker)
         if not run.options.docker:
             words = await asyncio.to_thread(
                 redirected_command, command, Path(run.project), Path(self._cwd)
@@ -248,3 +245,7 @@ class Jobs:
     def _heading(self, what: str) -> str:
         step = self._step
         return f"{step.id} {one_line(step.title, 60)} · attempt {self._attempt.number} · {what}"
+
+
+def check_variables(step: StepRun) -> dict[str, str]:
+    return {"TERMDECK_STEP": step.id, "TERMDECK_ATTEMPT": str(max(1, len(step.attempts)))}

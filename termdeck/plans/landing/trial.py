@@ -71,7 +71,7 @@ class Trial:
         await self.stage(commit, commit)
         for (command, _), variables in checks.items():
             checkout = self.folder if pane.container else self._linked.repository
-            here = redirected_command(command, checkout, self.folder)
+            here = await blocking(redirected_command, command, checkout, self.folder)
             ran = await pane.check(
                 f"check: {command}", here, self.folder, {**pane.env, **variables}
             )

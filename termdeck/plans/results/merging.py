@@ -1,7 +1,7 @@
 """Land a run's branch. What is particular to a run is here, and the rest in `plans/landing/`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,12 +14,14 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.withheld import unmasked
 from termdeck.plans.control import RunControl
+from termdeck.plans.driver.checks import keyed
 from termdeck.plans.driver.drivers import Drivers
+from termdeck.plans.driver.jobs import check_variables
 from termdeck.plans.driver.roles import own_checks
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.landing.landing import Landing
 from termdeck.plans.landing.opening import LandingCaller, landing_of
-from termdeck.plans.landing.request import LandingWay, LandingWork
+from termdeck.plans.landing.request import Checks, LandingWay, LandingWork
 from termdeck.plans.parsing.ticking import only_ticks_differ, tick
 from termdeck.plans.report.markdown import report_markdown
 from termdeck.plans.results.unsaved_work import branch_of, unsaved_files
@@ -72,7 +74,7 @@ async def merge_run(
     deck = caller.deck
     async with RunControl(deck, run).held_at_rest():
         linked, has_news = await blocking(_mergeable, run, into)
-        work = work_of_run(deck, run, linked, way, caller.env)
+        work = await work_of_run(deck, run, linked, way, caller.env)
         async with landing_of(caller, work, way) as landing:
             try:
                 if has_news and shortfall_of(run) and not partial_too:
@@ -90,20 +92,18 @@ async def merge_run(
     return told
 
 
-def work_of_run(
+async def work_of_run(
     deck: Deck, run: Run, linked: LinkedWorktree, way: LandingWay, env: Mapping[str, str]
 ) -> LandingWork:
     plan, options, name = deck.part(Runs).plan(run), run.options, plan_path_in(run)
     states = zip(plan.steps, run.steps, strict=True)
     done = [step for step, one in states if one.state is StepState.COMPLETED and not one.ticked]
-    checks: dict[tuple[str, str], Mapping[str, str]] = {}
+    checks: Checks = {}
     if not (way.no_check or way.keep):
         given = unmasked(options.checks, env, f"termdeck plan merge {run.id}")
         options = replace(options, checks=given)
-        for step in done:
-            for command in own_checks(step, plan, options):
-                key = (command, step.id if "TERMDECK_STEP" in command else "")
-                checks[key] = {"TERMDECK_RUN": run.id, "TERMDECK_STEP": step.id}
+        asked = [(one, step.id) for step in done for one in own_checks(step, plan, options)]
+        checks = await blocking(_with_variables, asked, run, linked)
     return LandingWork(
         linked,
         image=Image(options.docker, options.preserve_anthropic_api_key) if options.docker else None,
@@ -131,6 +131,16 @@ async def record_landing(deck: Deck, run: Run, landing: Landing, told: str) -> N
     await journal.save(*run.steps if copies else (), at_rest=True)
     if told:
         await journal.log_event("run-merged", told)
+
+
+def _with_variables(asked: Sequence[tuple[str, str]], run: Run, linked: LinkedWorktree) -> Checks:
+    """Each check gets the variables that it had in the run. It blocks."""
+    steps = {step.id: step for step in run.steps}
+    distinct = keyed(asked, linked.path if linked.exists else linked.repository)
+    return {
+        check: {"TERMDECK_RUN": run.id, **check_variables(steps[id])}
+        for check, id in distinct.items()
+    }
 
 
 def _mergeable(run: Run, into: str | None) -> tuple[LinkedWorktree, bool]:

@@ -175,3 +175,13 @@ def test_a_run_that_did_nothing_is_not_said_to_have_landed(repository):
     repository.script(a="report FAILED")
     repository.run(ONE_STEP, attempts=1)
     assert "0 of 1 steps done, so there is nothing to merge" in repository.refusal("merge")
+
+
+@pytest.mark.slow
+def test_a_script_that_reads_the_step_checks_each_step_on_the_merged_tree(repository):
+    plans, seen = repository, repository.scripts / "seen"
+    commit(plans, **{"check.sh": f'echo "$TERMDECK_STEP/$TERMDECK_ATTEMPT" >> {seen}'})
+    plans.run(numbered(step("a"), step("b")), check=["sh check.sh"])
+    seen.unlink()
+    plans.call("merge")
+    assert seen.read_text().split() == ["s1.1/1", "s1.2/1"]
