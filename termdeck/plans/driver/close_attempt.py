@@ -23,7 +23,7 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.stand_ins import is_waited_out, next_try
-from termdeck.plans.driver.troubles import stopping_error
+from termdeck.plans.driver.troubles import SetupFailed, stopping_error
 from termdeck.plans.merged_steps import trailers
 from termdeck.plans.model import Step
 from termdeck.plans.proof.doubts import conclude
@@ -102,11 +102,10 @@ class AttemptCloser:
 
     async def stop_for(self, setup: CheckResult) -> None:
         """No worker could pass its checks in a folder that is not set up, so the run stops."""
-        said = one_line(setup.output.strip().rpartition("\n")[2], 200) or f"exit {setup.exit_code}"
-        why = f"the setup command `{one_line(setup.command, 100)}` failed ({said})"
-        self._lead.state, self._lead.activity = StepState.SUBMITTED, why
-        await self._close_unspent(f"{why}\n{setup.output}".strip())
-        raise TermdeckError(f"{why}; mend it, or change it with `termdeck init --setup CMD`")
+        failure = SetupFailed(setup)
+        self._lead.state, self._lead.activity = StepState.SUBMITTED, failure.why
+        await self._close_unspent(f"{failure.why}\n{setup.output}".strip())
+        raise failure
 
     async def stop_at(self, obstacle: Obstacle) -> None:
         """A check that cannot run would fail every attempt, so the run stops, and spends none."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termdeck.core.dataclass import dataclass
-from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Attempt, CheckResult, StepRun, StepState
 from termdeck.core.text import one_line
 from termdeck.plans.driver.checks import CheckRunner, Checks, keyed
@@ -15,6 +14,7 @@ from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.driver.lanes import close_if_worn
 from termdeck.plans.driver.roles import checks_for, own_checks
+from termdeck.plans.driver.troubles import SetupFailed
 from termdeck.plans.parsing.preview import checks_of
 from termdeck.plans.proof.known import IN_PLACE, Check
 from termdeck.plans.sites.site import blocking
@@ -200,7 +200,7 @@ class FinalChecks:
         await self._checks.finish()
         if await self._site.prepare(stand_in):
             if (setup := await self._jobs.set_up()) and not setup.passed:
-                raise TermdeckError(f"the setup command `{one_line(setup.command, 100)}` failed")
+                raise SetupFailed(setup)
             await blocking(self._checks.ignored.note_given, True)
             context.run.prepared.append(str(self._checks.folder))
         self._shown = await self._site.claim(stand_in)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Outcome, StepRun, Trouble
+from termdeck.core.run import CheckResult, Outcome, StepRun, Trouble
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
@@ -30,6 +30,13 @@ def stopping_error(who: str, outcome: Outcome) -> TermdeckError:
         case Trouble.UNTRUSTED:
             return TermdeckError(f"{who} asks whether the folder is trusted; --trust says it is")
     return TermdeckError(f"{who} cannot start: {problem}")
+
+
+class SetupFailed(TermdeckError):
+    def __init__(self, setup: CheckResult) -> None:
+        said = one_line(setup.output.strip().rpartition("\n")[2], 200) or f"exit {setup.exit_code}"
+        self.why = f"the setup command `{one_line(setup.command, 100)}` failed ({said})"
+        super().__init__(f"{self.why}; mend it, or change it with `termdeck init --setup CMD`")
 
 
 async def wait_for_reviewer(

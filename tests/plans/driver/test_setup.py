@@ -86,3 +86,13 @@ def test_each_lane_has_ports_of_its_own_for_its_setup_worker_and_checks(plans):
     noted = {tuple(line.split()) for line in (plans.scripts / "ports").read_text().splitlines()}
     folders, ports = zip(*noted, strict=True)
     assert len(noted) == len(set(folders)) == len(set(ports)) >= 2
+
+
+@pytest.mark.slow
+def test_a_setup_that_fails_before_the_final_checks_says_why(repository):
+    plans = repository
+    plans.script(bad="report FAILED")
+    plans.run(bullets(step("a"), step("bad")), jobs=2, attempts=1)
+    plans.termdeck.run("init", "--setup", "echo no such $((6 * 7)); exit 3")
+    plans.call("skip")
+    assert "failed (no such 42); mend it" in plans.wait()["reason"]
