@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
@@ -123,8 +124,14 @@ async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) ->
         project = Path(run.project)
         author = await blocking(identity, project, env)
         run.base = run.tip = await blocking(empty_commit, project, author, "Begin")
-    await blocking(_write_request, RunFolder.of(deck.paths, run.id), run)
-    refuse_rival(runs, run)
+    folder = RunFolder.of(deck.paths, run.id)
+    try:
+        await blocking(_write_request, folder, run)
+        # Nothing is awaited between this and `runs.add`, so two starts cannot both pass.
+        refuse_rival(runs, run)
+    except TermdeckError:
+        await blocking(shutil.rmtree, folder.path, ignore_errors=True)
+        raise
     deck.part(Environments).keep(run, env)
     runs.add(run, plan)
     driver = deck.part(Drivers).of(run)

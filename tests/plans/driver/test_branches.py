@@ -142,6 +142,8 @@ def test_in_place_commits_only_the_steps_own_files(plans):
     plans.start("- [ ] a\n- [ ] b\n", in_place=True, check=["true"])
     rival = plans.refusal("run", file="PLAN.md", in_place=True, agent_command="x")
     assert "is working in this folder" in rival
+    kept = Path(plans.status()["folder"])
+    assert list(kept.parent.iterdir()) == [kept]
     plans.release()
 
     assert plans.wait()["branch"] == "main"
