@@ -60,7 +60,7 @@ class InPlaceSite:
 
     async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
-        before = await blocking(self._checkpoint, _before(step))
+        before = await blocking(self._checkpoint, self._before(step, len(step.attempts)))
         step.work = step.work or before
         return step.work, []
 
@@ -157,7 +157,7 @@ class InPlaceSite:
             found |= self._authors(step, earlier)
         if log:
             with self._history() as history:
-                start = history.resolve(self._named(_before(step)))
+                start = history.resolve(self._named(self._before(step, len(step.attempts))))
                 now = authors_since(history, start, Stint("", attempt.started_at, log=log))
             for path, author in now.items():
                 found[path] = author if found.get(path, author) is author else Author.UNCLEAR
@@ -196,13 +196,21 @@ class InPlaceSite:
 
         start = history.resolve(step.work)
         for number in range(1, len(step.attempts)):
-            around = taken(f"after-{step.id}-{number}") + taken(f"before-{step.id}-{number + 1}")
+            around = taken(f"after-{step.id}-{number}") + taken(self._before(step, number + 1))
             if len(around) == 2 and around[0].number > start.number:
                 yield start.snapshot, around[0].snapshot
                 start = around[1]
         recorded = self._digest_file(step).with_name("snapshot")
         end = recorded.read_text() if recorded.exists() else Diffs(history).to_present(start).end
         yield start.snapshot, end
+
+    def _before(self, step: StepRun, attempt: int) -> str:
+        """The second attempt at `api` must not take the checkpoint of a step called `api-2`."""
+        if attempt == 1:
+            return f"before-{step.id}"
+        name = f"{step.id}-{attempt}"
+        is_taken = any(other.id == name for other in (*self._run.steps, *self._run.removed))
+        return f"before-{step.id}@{attempt}" if is_taken else f"before-{name}"
 
     def _named(self, moment: str) -> str:
         return one_line(f"{self._run.name}-{moment}", 100)
@@ -255,8 +263,3 @@ class InPlaceSite:
                 }
 
         return await blocking(read)
-
-
-def _before(step: StepRun) -> str:
-    again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
-    return f"before-{step.id}{again}"

@@ -100,3 +100,12 @@ def test_a_file_that_the_user_saves_while_an_agent_works_is_not_committed(
     assert plans.files(run) == ["README", "a.txt", "b.txt"]
     assert plans.show(run, "README") == "shop\n"
     assert "README, notes changed, and will not be committed" in run["steps"][0]["activity"]
+
+
+@pytest.mark.slow
+def test_a_step_whose_id_looks_like_a_second_attempt_has_its_own_checkpoint(repository):
+    plans, fence = repository, '\n   ```ralph-task\n   {{"id": "{}"}}\n   ```'.format
+    plans.script(a="[ $TRY = 2 ] && echo a > a.txt; report")
+    run = plans.run(numbered(step("a") + fence("api"), step("b") + fence("api-2")), in_place=True)
+    assert [one["id"] for one in run["steps"]] == ["api", "api-2"]
+    assert run["steps"][1]["history"][-1]["evidence"]["changed"] == ["b.txt"]
