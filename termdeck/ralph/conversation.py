@@ -24,7 +24,7 @@ _UNFINISHED = (
     "This call was interrupted, and may or may not have taken effect. Check before going on."
 )
 _SAID = ("prompt", "context", "observation", "note")
-_GRANTS = ("allowance", "budget")
+GRANTS = ("allowance", "budget")
 """What the user has granted. Such a record may stand between a call and its result."""
 
 
@@ -132,7 +132,7 @@ class RalphConversation:
 
 def _add(record: Json, messages: list[Message], waiting: list[str]) -> None:
     kind = record["type"]
-    if kind in _GRANTS:
+    if kind in GRANTS:
         return
     if kind == "result":
         if record["call"] in waiting:

@@ -16,7 +16,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
-from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.conversation import GRANTS, RalphConversation
 from termdeck.ralph.journal import ConversationJournal, DamagedJournal, journal_folder
 from termdeck.ralph.outcomes import BadUsage
 
@@ -81,10 +81,11 @@ class ConversationLogs:
         return RalphConversation(journal)
 
     def fork(self, parent: RalphConversation, id: str = "") -> RalphConversation:
-        """Copy a conversation, without its token counts, so that the copy has a fresh budget."""
+        """Copy a conversation. The copy has a fresh budget, and no command is allowed in it yet."""
         copy = self.new(id)
         first = parent.start | {"parent": parent.id, "time": time.time()}
-        said = (one for one in parent.journal.live_records() if one["type"] != "start")
+        left_out = ("start", *GRANTS)
+        said = (one for one in parent.journal.live_records() if one["type"] not in left_out)
         copy.journal.extend([first, *(one | {"usage": {}} for one in said)])
         return copy
 

@@ -5,8 +5,11 @@ import shlex
 import pytest
 
 from termdeck.agents.headless.base import WorkerRights
-from termdeck.ralph.allowances import Allowance
+from termdeck.core.conversation import Usage
+from termdeck.ralph.allowances import Allowance, Allowances
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.guardrails.passwords import passwords_in
+from termdeck.ralph.messages import ModelReply
 from tests.harness.product import PROGRAM
 from tests.ralph.scripted import Turn, call, done
 from tests.ralph.test_pane import waiting
@@ -148,3 +151,17 @@ def test_a_password_is_stopped_on_its_way_in_but_may_be_taken_out(ralph, model):
     model.script(call("run_command", cmd=f"sed -i.old 's/{line}/pass/' db.py"), done())
     ralph("--no-confirm", "go")
     assert ralph.read("db.py").strip() == "pass"
+
+
+def test_a_fork_inherits_neither_a_renewed_budget_nor_an_allowed_command(paths):
+    logs = ConversationLogs(paths)
+    parent = logs.new()
+    parent.journal.append("start", workspace="here")
+    parent.add_reply(ModelReply("Costly", usage=Usage(5000)))
+    parent.renew_budget()
+    Allowances(parent).add(Allowance.offered_for("make deploy", "here"))
+
+    copy = logs.fork(parent)
+    copy.add_reply(ModelReply("Cheap", usage=Usage(70)))
+    assert copy.budget_spent == 70 and copy.turns == 2
+    assert not Allowances(copy).cover("make deploy", "here")
