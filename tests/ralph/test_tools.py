@@ -154,3 +154,20 @@ def test_a_command_ends_when_ralph_is_killed(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False).returncode == -9
     until(lambda: not is_running(int((tmp_path / "pid").read_text())))
+
+
+def test_a_search_in_an_added_folder_gives_paths_that_can_be_read(tmp_path):
+    for name in ("work", "added"):
+        (tmp_path / name).mkdir()
+    (file := tmp_path / "added" / "notes").write_text("needle")
+    for path in (file, file.parent):
+        assert search_codebase(tmp_path / "work", "needle", path) == f"{file}:1:needle"
+
+
+def test_a_line_that_is_too_long_to_read_says_how_much_is_left_out(tmp_path):
+    (path := tmp_path / "bundle.js").write_text("\n" + "x" * (files.PART_CHARACTERS + 7) + "\nlast")
+    assert files.read_file(path) == "\n[It has 3 lines. Read on with from_line=2.]"
+    assert files.read_file(path, "2").endswith(
+        "x [7 more characters of this line are left out.]\n"
+        "[It has 3 lines. Read on with from_line=3.]"
+    )

@@ -21,6 +21,8 @@ def search_codebase(root: Path, pattern: str, path: Path) -> str:
             search.stop()
         elif (folder / hit.path).is_relative_to(path):
             hits.append(hit)
-    lines = [f"{hit.path}:{hit.line}:{hit.text[:_LINE_CHARACTERS]}" for hit in sorted(hits)]
+    # The model's paths start at the workspace, so a file in another folder needs its whole path.
+    start = "" if folder == root else f"{folder}/"
+    lines = [f"{start}{hit.path}:{hit.line}:{hit.text[:_LINE_CHARACTERS]}" for hit in sorted(hits)]
     more = ["[There are more; narrow the search.]"] if len(hits) > _MOST_MATCHES else []
     return "\n".join(lines[:_MOST_MATCHES] + more) or "No line matches."

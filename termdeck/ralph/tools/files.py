@@ -28,9 +28,13 @@ def read_file(path: Path, from_line: str = "1") -> str:
     text = "\n".join(lines[first - 1 :])
     if len(text) <= PART_CHARACTERS:
         return text or "[Empty]"
-    part = text[:PART_CHARACTERS].rpartition("\n")[0] or text[:PART_CHARACTERS]
+    part, line_end, _ = text[: PART_CHARACTERS + 1].rpartition("\n")
+    if not line_end:
+        left_out = len(lines[first - 1]) - PART_CHARACTERS
+        part = f"{text[:PART_CHARACTERS]} [{left_out} more characters of this line are left out.]"
     following = first + part.count("\n") + 1
-    return f"{part}\n[It has {len(lines)} lines. Read on with from_line={following}.]"
+    more = f" Read on with from_line={following}." if following <= len(lines) else ""
+    return f"{part}\n[It has {len(lines)} lines.{more}]"
 
 
 def list_dir(path: Path) -> str:
