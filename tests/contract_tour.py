@@ -86,6 +86,11 @@ class Tour:
         self.note(f"field {command}", value := json.loads(ran.stdout))
         return value
 
+    def export(self, command, *words):
+        """These commands print JSON without `--json`."""
+        printed = self.termdeck.run(*command.split(), *words).stdout
+        self.note(f"field {command}", json.loads(printed))
+
     def each(self, *commands):
         for command in commands:
             self.json(command)
@@ -128,6 +133,7 @@ def agents(tour):
     until(lambda: tour.json("transcript search", "retries"))
     tour.json("transcript list")
     tour.json("transcript show", api)
+    tour.export("transcript export", api, "--format", "json")
     until(lambda: termdeck.session(api)["context"] and termdeck.call("usage")["entries"])
     tour.each("ls", "usage")
     tour.get("/v1/sessions")
@@ -201,6 +207,7 @@ def plans(tour):
     reviewed = ("--agent-command", runs.worker, "--review-command", runs.worker)
     tour.json("plan run", "PLAN.md", *reviewed, "--check", tour.dump("check"))
     tour.each("plan list", "plan status", "plan report", "plan decisions")
+    tour.export("plan export")
     for path in ("", "/{run}", "/{run}/events", "/{run}/summary.json"):
         tour.get(f"/v1/runs{path}", run=runs.status()["id"])
     # A step that nothing checks leaves a doubt.

@@ -10,8 +10,10 @@ _LONG = 6
 _COMMANDS = (
     "These are the fields that each command prints with `--json`. A command that lists things "
     "prints an array of such objects. Braces hold the fields of an inner object, or of each object "
-    "in an inner array. `machine` and `stale` may be missing if no other machine is linked, and "
-    "ralph's fields are those of `--output json`. Later releases may add fields, but remove none."
+    "in an inner array. `machine` and `stale` may be missing if no other machine is linked. "
+    "ralph's fields are those of `--output json`, those of `transcript export` need "
+    "`--format json`, and `plan export` always prints JSON. "
+    "Later releases may add fields, but remove none."
 )
 _EVENTS = "`termdeck events` prints one object for each event. Its `type` decides its fields."
 _HOOKS = "A hook gets such an object too, with more about the session. These are three examples."
