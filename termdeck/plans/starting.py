@@ -33,7 +33,7 @@ from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Plan
 from termdeck.plans.repair.source import digest_of
 from termdeck.plans.runs import Runs
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.choice import installed_agent
 from termdeck.plans.workers.trust import require_trust
 from termdeck.store.runs import RunChange, save_run

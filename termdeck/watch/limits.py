@@ -4,7 +4,7 @@ import time
 
 from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 
 
 def is_limit(message: str) -> bool:

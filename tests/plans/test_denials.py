@@ -4,7 +4,8 @@ import pytest
 
 from termdeck.agents.guard.judge import refusal
 from termdeck.agents.headless.base import WorkerRights
-from termdeck.core.run import Attempt, Ending, Outcome, StepRun
+from termdeck.core.job import Ending, Outcome
+from termdeck.core.run import Attempt, StepRun
 from termdeck.plans.denials import denials_of
 
 

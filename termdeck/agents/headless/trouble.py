@@ -2,7 +2,7 @@
 
 import re
 
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 
 _END_CHARACTERS = 2000
 _STATUS = r"(error|status|rejected|http|answered)( code)?\W+"

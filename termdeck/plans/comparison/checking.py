@@ -19,7 +19,7 @@ from termdeck.plans.landing.opening import container_for, image_of
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed
 from termdeck.plans.landing.request import Checks
 from termdeck.plans.landing.trial import Trial
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.watchdog import WorkerLimits
 from termdeck.workspace.commits import identity

@@ -8,17 +8,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from termdeck.core.job import Ending, Outcome
 from termdeck.core.paths import private_folder
-from termdeck.core.run import (
-    Attempt,
-    Decision,
-    Ending,
-    Evidence,
-    Outcome,
-    Phase,
-    StepRun,
-    StepState,
-)
+from termdeck.core.run import Attempt, Decision, Evidence, Phase, StepRun, StepState
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.baseline import Baseline
 from termdeck.plans.driver.checks import CheckRunner
@@ -35,7 +27,8 @@ from termdeck.plans.proof.known import IN_PLACE
 from termdeck.plans.proof.sensitive import is_build_file, lists_packages, sensitive_files
 from termdeck.plans.proof.unrunnable import Obstacle
 from termdeck.plans.repair.source import note_exposure
-from termdeck.plans.sites.site import StepChanges, blocking
+from termdeck.plans.sites.site import StepChanges
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with

@@ -15,7 +15,7 @@ from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import first_program
 from termdeck.plans.proof.known import Check
 from termdeck.plans.proof.unrunnable import Obstacle, Outlook, bad_syntax, obstacle_in
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 
 _KIND = "check before the work"
 _NAME_IF_MISSING = 'command -v "$one" >/dev/null || echo "$one"'

@@ -11,7 +11,7 @@ from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.proof.check_text import reads_step
 from termdeck.plans.proof.ignored import UncommittedFiles
 from termdeck.plans.proof.known import Check
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 
 Checks = Mapping[Check, str]
 """In the order that they run, each with the id of a step that asks for it."""

@@ -6,17 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import (
-    WAITED_OUT,
-    Attempt,
-    CheckResult,
-    Decision,
-    Evidence,
-    Outcome,
-    StepRun,
-    StepState,
-    Trouble,
-)
+from termdeck.core.job import WAITED_OUT, Outcome, Trouble
+from termdeck.core.run import Attempt, CheckResult, Decision, Evidence, StepRun, StepState
 from termdeck.core.spending import Spending
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext

@@ -16,8 +16,8 @@ from termdeck.plans.driver.lanes import close_lanes
 from termdeck.plans.masked_files import mask_hand_offs
 from termdeck.plans.report.notices import ending_notice
 from termdeck.plans.scheduler import is_settled
-from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary
+from termdeck.plans.threads import blocking
 
 _SIGNAL_KINDS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind.STALLED}
 

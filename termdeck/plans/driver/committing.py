@@ -21,7 +21,7 @@ from termdeck.plans.landing.committer import (
 )
 from termdeck.plans.landing.pane import LandingPane
 from termdeck.plans.model import Step
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.watchdog import WorkerLimits
 from termdeck.workspace.commit_rules import commit_rules
 from termdeck.workspace.commits import identity, read_commit

@@ -17,7 +17,8 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.sites.branch import BranchSite
 from termdeck.plans.sites.in_place import InPlaceSite
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import Site, blocking
+from termdeck.plans.sites.site import Site
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import identity
 
 

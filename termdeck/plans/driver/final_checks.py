@@ -17,7 +17,7 @@ from termdeck.plans.driver.roles import checks_for, own_checks
 from termdeck.plans.driver.troubles import SetupFailed
 from termdeck.plans.parsing.preview import checks_of
 from termdeck.plans.proof.known import IN_PLACE, Check
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 
 _KIND = "final check"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from termdeck.agents.catalogue import profile_named
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.checkpoint import CallLog
-from termdeck.core.run import CheckResult, Ending, Outcome, StepRun, Trouble
+from termdeck.core.job import Ending, Outcome, Trouble
+from termdeck.core.run import CheckResult, StepRun
 from termdeck.core.session import EndReason
 from termdeck.core.text import one_line
 from termdeck.deck.containers.wrapping import Container
@@ -22,7 +23,7 @@ from termdeck.plans.driver.rights import situated, within_rights_of
 from termdeck.plans.driver.roles import Role, access_for, checks_for, worker_for
 from termdeck.plans.driver.stand_ins import as_recorded
 from termdeck.plans.driver.step_overseer import StepOverseer
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.assignment import Assignment, check_program
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from termdeck.core.job import Job
 from termdeck.core.paths import private_folder
-from termdeck.core.run import Decision, Job, Run, RunStatus, StepRun
+from termdeck.core.run import Decision, Run, RunStatus, StepRun
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
@@ -17,7 +18,7 @@ from termdeck.plans.driver.lanes import caption_lanes
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged, Runs
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.lane import Lane
 from termdeck.store.runs import RunChange, save_run
 from termdeck.transcripts.clean_text import CleanText

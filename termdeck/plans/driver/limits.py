@@ -8,7 +8,8 @@ from termdeck.config.sections.plans import PlanSettings
 from termdeck.config.settings import Settings
 from termdeck.core.clock import clock_text
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Outcome, Run, Trouble
+from termdeck.core.job import Outcome, Trouble
+from termdeck.core.run import Run
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.plans.workers.caps import Cap, budget_under, first_reached, standing_caps

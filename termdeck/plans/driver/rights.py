@@ -11,9 +11,9 @@ from termdeck.deck.projects import Projects
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.limits import budget_of
 from termdeck.plans.driver.recipes import programs_behind
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.assignment import Assignment
-from termdeck.plans.workers.requests import allowed_by_policy, forbidden_by_policy, rules_for_guard
+from termdeck.plans.workers.policy import allowed_by_policy, forbidden_by_policy, rules_for_guard
 from termdeck.workspace.git import Git
 from termdeck.workspace.projects.registry import in_main_checkout
 

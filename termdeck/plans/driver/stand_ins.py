@@ -14,13 +14,14 @@ from termdeck.agents.readiness import missing_requirement
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.clock import clock_text
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.run import WAITED_OUT, Outcome, Run, RunOptions, Trouble
+from termdeck.core.job import WAITED_OUT, Outcome, Trouble
+from termdeck.core.run import Run, RunOptions
 from termdeck.core.session import NO_FALLBACK
 from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.limits import wait_for
 from termdeck.plans.driver.roles import Role
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.choice import installed_agent
 from termdeck.plans.workers.trust import require_trust
 

@@ -5,7 +5,8 @@ import time
 from collections.abc import Mapping
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import CheckResult, Outcome, StepRun, Trouble
+from termdeck.core.job import Outcome, Trouble
+from termdeck.core.run import CheckResult, StepRun
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS

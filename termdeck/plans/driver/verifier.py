@@ -3,17 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
-from termdeck.core.run import (
-    WAITED_OUT,
-    CheckResult,
-    Ending,
-    Evidence,
-    Outcome,
-    Phase,
-    Review,
-    StepRun,
-    Trouble,
-)
+from termdeck.core.job import WAITED_OUT, Ending, Outcome, Trouble
+from termdeck.core.run import CheckResult, Evidence, Phase, Review, StepRun
 from termdeck.core.secrets import masked
 from termdeck.core.text import listed
 from termdeck.plans.driver import prompts
@@ -27,7 +18,7 @@ from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import names
 from termdeck.plans.proof.known import Check, fails_anew
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.verdict import verdict_in
 
 _REVIEW_TRIES = 2

@@ -20,7 +20,7 @@ from termdeck.plans.proof.doubts import (
     weakenings,
 )
 from termdeck.plans.proof.known import Check
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 
 _LASTING = (
     DoubtKind.LOST_LINES,

@@ -14,7 +14,7 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commit_rules import CommitRules
 from termdeck.workspace.commits import read_commit
 from termdeck.workspace.git import Git

@@ -19,7 +19,7 @@ from termdeck.plans.landing.pane import ProgramFailed
 from termdeck.plans.landing.publishing import Publisher
 from termdeck.plans.landing.request import Checks, LandingWay, LandingWork
 from termdeck.plans.landing.trial import Trial
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import branch_tip, read_commit, tree_of
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees import merging

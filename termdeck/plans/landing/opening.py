@@ -30,7 +30,7 @@ from termdeck.plans.landing.pane import LandingPane, ProgramFailed
 from termdeck.plans.landing.publishing import Publisher, push_remote, require_gh
 from termdeck.plans.landing.request import LandingWay, LandingWork
 from termdeck.plans.landing.trial import Trial
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.watchdog import WorkerLimits
 from termdeck.workspace.commit_rules import commit_rules

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Job
+from termdeck.core.job import Job
 from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason
 from termdeck.core.text import one_line

@@ -12,7 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commit_rules import CommitRules
 
 _LONGEST_TEXT = 60_000

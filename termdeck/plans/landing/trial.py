@@ -9,7 +9,7 @@ from termdeck.core.text import one_line
 from termdeck.plans.landing.committer import write_anew
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
 from termdeck.plans.landing.request import Checks
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.workspace.git import GitError
 from termdeck.workspace.redirect.environment import redirected, redirected_command
 from termdeck.workspace.repository.status import git_folder

@@ -25,8 +25,8 @@ from termdeck.plans.repair.revision import Revision, revised, waiting_past
 from termdeck.plans.repair.source import EditedPlan, edited_plan
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import blocking
 from termdeck.plans.starting import choose_agents
+from termdeck.plans.threads import blocking
 
 _CHANGES_KEPT = 200
 _DOUBTFUL_TOLD = 8

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from termdeck.core.run import WAITED_OUT, Attempt, Run, StepRun, StepState
+from termdeck.core.job import WAITED_OUT
+from termdeck.core.run import Attempt, Run, StepRun, StepState
 from termdeck.core.secrets import masked, masked_json
 from termdeck.core.text import one_line, plural, visible
 from termdeck.plans.report.doubts import doubts_of

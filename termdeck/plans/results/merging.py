@@ -27,7 +27,7 @@ from termdeck.plans.report.markdown import report_markdown
 from termdeck.plans.results.unsaved_work import branch_of, unsaved_files
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.plan_file import plan_path_in
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.listing import (

@@ -13,7 +13,7 @@ from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.results.unsaved_work import UnsavedWork, trees_folder, unsaved_work_of
 from termdeck.plans.runs import Runs
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.threads import blocking
 from termdeck.store.runs import delete_run
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees import removing

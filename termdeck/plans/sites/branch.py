@@ -8,7 +8,8 @@ from termdeck.core.checkpoint import CallLog
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import MakeCommit, StepChanges, blocking
+from termdeck.plans.sites.site import MakeCommit, StepChanges
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, join_records, split_records
 from termdeck.workspace.repository.status import git_folder

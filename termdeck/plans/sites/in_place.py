@@ -22,8 +22,9 @@ from termdeck.plans.model import Step
 from termdeck.plans.parsing.ticking import tick
 from termdeck.plans.sites.own_commit import OwnCommit
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import MakeCommit, StepChanges, blocking
+from termdeck.plans.sites.site import MakeCommit, StepChanges
 from termdeck.plans.sites.step_edits import authors_since, edits_in
+from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import current_branch, present_name
 from termdeck.workspace.own_lines import OwnLines, Separated
 

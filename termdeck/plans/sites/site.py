@@ -4,16 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import field
 from pathlib import Path
-from typing import ParamSpec, Protocol, TypeVar
+from typing import Protocol
 
 from termdeck.core.checkpoint import CallLog
 from termdeck.core.dataclass import dataclass
-from termdeck.core.errors import TermdeckError
 from termdeck.core.run import StepRun
 from termdeck.plans.model import Step
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 MakeCommit = Callable[[str, Sequence[str]], Awaitable[str]]
 """Makes a commit of a tree, with these parents."""
@@ -86,15 +82,3 @@ class Site(Protocol):
 
     async def originals(self, step: StepRun, paths: Collection[str]) -> dict[str, bytes | None]:
         """Those of its changed files that existed before, as they were; None if that is unknown."""
-
-
-async def blocking(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call `work` in a thread. A cancelled caller still waits, so no one sees it half done."""
-    running = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
-    try:
-        return await asyncio.shield(running)
-    except asyncio.CancelledError:
-        await asyncio.gather(running, return_exceptions=True)
-        raise
-    except OSError as error:
-        raise TermdeckError(f"cannot use {error.filename or 'a file'}: {error.strerror}") from error

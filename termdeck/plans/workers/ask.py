@@ -12,7 +12,7 @@ from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Ending, Job
+from termdeck.core.job import Ending, Job
 from termdeck.core.spending import Spending
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck

@@ -9,7 +9,7 @@ from termdeck.agents.launch import Launch
 from termdeck.agents.profile import SHELL
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Job
+from termdeck.core.job import Job
 from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image
 from termdeck.core.spending import Spending

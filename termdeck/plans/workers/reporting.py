@@ -12,7 +12,7 @@ from termdeck.agents.headless.trouble import trouble_in
 from termdeck.agents.logs.fields import parse_object, string
 from termdeck.agents.profile import Profile
 from termdeck.core.decoding import NotText
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
 
 _RETRY_SECONDS = 300

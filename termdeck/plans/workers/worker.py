@@ -8,7 +8,7 @@ from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Ending, Job, Outcome, Trouble
+from termdeck.core.job import Ending, Job, Outcome, Trouble
 from termdeck.core.session import EndReason
 from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.signal import Signal

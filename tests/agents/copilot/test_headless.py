@@ -9,7 +9,7 @@ import pytest
 from termdeck.agents.copilot.headless import DIALECT
 from termdeck.agents.headless.base import HeadlessResult, WorkerRights
 from termdeck.agents.headless.trouble import trouble_in
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 
 
 @pytest.fixture

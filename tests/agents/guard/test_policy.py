@@ -6,7 +6,7 @@ from termdeck.agents.guard.judge import edit_refusal, policy_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbidden_tools
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.sections.policy import Rule
-from termdeck.plans.workers.requests import rules_for_guard
+from termdeck.plans.workers.policy import rules_for_guard
 
 RULES = [
     Rule("allow", path=("keys.example",)),

@@ -9,7 +9,7 @@ from termdeck.agents.headless import dialects
 from termdeck.agents.headless.dialects import OutputReader, dialect_named
 from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 from tests.harness.fuzzing import seeds
 from tests.harness.spoiling import with_odd_values
 

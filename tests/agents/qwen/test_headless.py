@@ -11,7 +11,7 @@ from termdeck.agents.headless.dialects import OutputReader
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.agents.qwen.headless import DIALECT
 from termdeck.core.conversation import Usage
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 
 # It asks about each call in its prompt, and replies with the names of those that were allowed.
 AGENT = """

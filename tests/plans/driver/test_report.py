@@ -4,13 +4,12 @@ import json
 
 import pytest
 
+from termdeck.core.job import Ending, Outcome
 from termdeck.core.run import (
     Attempt,
     Doubt,
     DoubtKind,
-    Ending,
     Evidence,
-    Outcome,
     Run,
     RunOptions,
     RunStatus,
