@@ -236,10 +236,6 @@ class StepRun:
         return total_spending(self.attempts)
 
     @property
-    def cost_usd(self) -> float:
-        return sum(attempt.cost_usd for attempt in self.attempts)
-
-    @property
     def label(self) -> str:
         """The state to show to the user: `state`, or else `skipped` or `unverified`."""
         if self.skipped:

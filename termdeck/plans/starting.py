@@ -11,10 +11,9 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
-from termdeck.agents.catalogue import Profiles, profile_named
+from termdeck.agents.catalogue import Profiles
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import dialect_of, worker_invocation
-from termdeck.agents.profile import Profile
 from termdeck.config.project import ProjectSettings
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError, UsageError
@@ -34,8 +33,8 @@ from termdeck.plans.model import Plan
 from termdeck.plans.repair.source import digest_of
 from termdeck.plans.runs import Runs
 from termdeck.plans.threads import blocking
-from termdeck.plans.workers.choice import installed_agent
-from termdeck.plans.workers.trust import require_trust
+from termdeck.plans.workers.choice import agent_for_run
+from termdeck.plans.workers.trust import require_trust_for_run
 from termdeck.store.runs import RunChange, save_run
 from termdeck.workspace.commits import (
     commit_of,
@@ -176,17 +175,11 @@ def refuse_rival(runs: Runs, run: Run) -> None:
 def choose_agents(
     profiles: Profiles, plan: Plan, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> None:
-    def agent(name: str) -> Profile:
-        """With --docker the agent is in the image, and need not be installed here."""
-        if options.docker and name and (profile := profile_named(profiles, name)).program:
-            return profile
-        return installed_agent(profiles, name, cwd, env)
-
     steps = [step for step in plan.steps if not step.done]
     if options.agent_command:
         options.agent = ""
     elif options.agent or not all(step.agent for step in steps):
-        options.agent = agent(options.agent).name
+        options.agent = agent_for_run(profiles, options.agent, options, cwd, env).name
     if (fallback := options.fallback_agent.lower()) == options.agent and fallback:
         raise UsageError(f"{fallback} cannot take over from itself; give another --fallback-agent")
     if fallback not in ("", NO_FALLBACK):
@@ -195,18 +188,14 @@ def choose_agents(
     workers = {worker_for(step, options) for step in steps}
     for role in workers | {reviewer_for(step, options) for step in steps}:
         if role and role.agent:
-            profile = agent(role.agent)
+            profile = agent_for_run(profiles, role.agent, options, cwd, env)
             worker_invocation(
                 profile, role.model, WorkerRights("edits", cwd, (), bool(profile.headless))
             )
             if options.fan_out and role in workers and not profile.fans_out:
                 raise UsageError(f"{profile.name} starts no subagents; drop --fan-out")
             headless = bool(profile.headless) and not (options.interactive and role in workers)
-            # A container has settings of its own, and confines whatever a folder sets up.
-            if not (options.trust or (options.docker and headless)):
-                require_trust(
-                    profile, headless, Path(cwd), {"HOME": os.devnull} if options.docker else env
-                )
+            require_trust_for_run(profile, headless, options, cwd, env)
 
 
 def _write_request(folder: RunFolder, run: Run) -> None:

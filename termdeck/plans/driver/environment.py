@@ -13,10 +13,9 @@ from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.withheld import held_words, hold_words, is_masked, unmasked
+from termdeck.plans.workers.lane import OTHER_CHECKOUT
 
 _RUN_VARIABLE = "TERMDECK_RUN"
-_OTHER_CHECKOUT = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
-"""These would send a worker's git to the checkout that the run was started from."""
 
 
 class RunEnvironment:
@@ -49,7 +48,7 @@ class RunEnvironment:
         await self.set({**self._run.env, **self._values, **env})
 
     async def set(self, env: Mapping[str, str]) -> None:
-        self._values = {name: env[name] for name in env.keys() - _OTHER_CHECKOUT}
+        self._values = {name: env[name] for name in env.keys() - OTHER_CHECKOUT}
         self._values[_RUN_VARIABLE] = self._run.id
         await self._deck.keeper.hold(self._run.name, self._values)
         await self._hold_commands(self._commands())

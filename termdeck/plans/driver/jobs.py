@@ -26,9 +26,9 @@ from termdeck.plans.driver.step_overseer import StepOverseer
 from termdeck.plans.threads import blocking
 from termdeck.plans.workers.assignment import Assignment, check_program
 from termdeck.plans.workers.handoff import Handoff
-from termdeck.plans.workers.lane import Lane
+from termdeck.plans.workers.lane import LOOK_SECONDS, Lane
 from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
-from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
+from termdeck.plans.workers.worker import run_worker
 from termdeck.store.ledger import Spender
 from termdeck.workspace.redirect.environment import redirected, redirected_command
 from termdeck.workspace.worktrees.packages import lend_packages
@@ -36,8 +36,6 @@ from termdeck.workspace.worktrees.packages import lend_packages
 WORKER = "worker"
 RESTART_SECONDS = 1.0
 """The pause before an interrupted program starts again: the server may be about to stop."""
-
-_OUTPUT_LINES = 40
 
 
 class Jobs:
@@ -180,12 +178,11 @@ class Jobs:
                 break
             job.name = ""
             await asyncio.sleep(RESTART_SECONDS)
-        record = lane.session.record
-        said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, objection]
+        record, said = lane.session.record, await lane.last_words(job, objection)
         await self._context.journal.transcribe(lane, job, heading, self.home, objection)
         self._take_back(lane)
         passed = record.end_reason is EndReason.EXITED
-        return CheckResult(command, passed, record.exit_code, "\n".join(filter(None, said)))
+        return CheckResult(command, passed, record.exit_code, said)
 
     async def sweep(self) -> None:
         """End what the checks left running. Until now, a later check may have needed it."""
@@ -207,7 +204,7 @@ class Jobs:
     async def _supervise_check(self, lane: Lane) -> str:
         limits = replace(self._limits, idle_seconds=0, cpu_seconds=0)
         watchdog = Watchdog(lane, limits, self._attempt.job.started_at)
-        while not await ends_within(lane, LOOK_SECONDS):
+        while not await lane.ends_within(LOOK_SECONDS):
             if objection := await watchdog.objection():
                 await lane.stop(EndReason.TIMED_OUT)
                 return f"It was ended: {objection}."

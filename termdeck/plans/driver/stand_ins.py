@@ -3,12 +3,10 @@
 A stand-in gets the same `WorkerRights` as the agent that it stands in for.
 """
 
-import os
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
-from termdeck.agents.catalogue import Profiles, profile_named
+from termdeck.agents.catalogue import Profiles
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.readiness import missing_requirement
 from termdeck.config.sections.limits import LimitSettings
@@ -22,8 +20,8 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.limits import wait_for
 from termdeck.plans.driver.roles import Role
 from termdeck.plans.threads import blocking
-from termdeck.plans.workers.choice import installed_agent
-from termdeck.plans.workers.trust import require_trust
+from termdeck.plans.workers.choice import agent_for_run
+from termdeck.plans.workers.trust import require_trust_for_run
 
 _UNFIT = (Trouble.LOGIN, Trouble.CREDIT, Trouble.UNTRUSTED, Trouble.MISSING)
 _UNFIT_SECONDS = 365 * 86400
@@ -46,9 +44,7 @@ def check_stand_in(
     profiles: Profiles, name: str, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> str:
     """Its proper name. It blocks, and raises if it could not take over with nobody there."""
-    profile = profile_named(profiles, name)
-    if not (options.docker and profile.program):
-        installed_agent(profiles, name, cwd, env)
+    profile = agent_for_run(profiles, name, options, cwd, env)
     if not options.docker and (lack := missing_requirement(profile, env)):
         raise TermdeckError(f"{profile.name} {lack}")
     headless = bool(profile.headless) and not options.interactive
@@ -57,8 +53,7 @@ def check_stand_in(
         raise UsageError(f"{profile.name} cannot be kept to `edits`, so it cannot take over")
     if options.fan_out and not profile.fans_out:
         raise UsageError(f"{profile.name} starts no subagents, so it cannot take over --fan-out")
-    if not (options.trust or (options.docker and headless)):
-        require_trust(profile, headless, Path(cwd), {"HOME": os.devnull} if options.docker else env)
+    require_trust_for_run(profile, headless, options, cwd, env)
     return profile.name
 
 

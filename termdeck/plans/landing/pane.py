@@ -13,14 +13,11 @@ from termdeck.core.session import EndReason
 from termdeck.core.text import one_line
 from termdeck.deck.containers.wrapping import Container
 from termdeck.plans.workers.assignment import SHELL_PROGRAM, check_program
-from termdeck.plans.workers.lane import Lane, LaneProgram
+from termdeck.plans.workers.lane import LOOK_SECONDS, OTHER_CHECKOUT, Lane, LaneProgram
 from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
-from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines
 
-_OUTPUT_LINES = 40
 _END_OF_INPUT, _INTERRUPT = b"\x04", b"\x03"
 _TIDYING_SECONDS = 2.0
-_OTHER_CHECKOUT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class ProgramFailed(TermdeckError):
@@ -80,13 +77,13 @@ class LandingPane:
 
     async def _run(self, program: LaneProgram, limits: WorkerLimits, may_ask: bool = False) -> Ran:
         lane, job, objection = self.lane(), Job(), ""
-        env = {name: value for name, value in program.env.items() if name not in _OTHER_CHECKOUT}
+        env = {name: value for name, value in program.env.items() if name not in OTHER_CHECKOUT}
         self.tell(one_line(masked(program.note), 200))
         await lane.start(job, program.note, replace(program, env=env), _unsaved)
         watchdog = Watchdog(lane, limits, job.started_at)
         lane.session.guarded = not self.attended
         try:
-            while not (objection or await ends_within(lane, LOOK_SECONDS)):
+            while not (objection or await lane.ends_within(LOOK_SECONDS)):
                 objection = await watchdog.objection()
                 if may_ask and lane.session.guarded:
                     # Nobody will answer a question, so it had better fail now than hours later.
@@ -95,16 +92,15 @@ class LandingPane:
             if may_ask and not lane.ended:
                 # A hook may have stashed the user's changes, and puts them back only on Ctrl+C.
                 lane.deck.sessions.tell(lane.session, _INTERRUPT)
-                await ends_within(lane, _TIDYING_SECONDS)
+                await lane.ends_within(_TIDYING_SECONDS)
         record = lane.session.record
         if objection:
             await lane.stop(EndReason.TIMED_OUT)
         elif lane.interrupted:
             raise TermdeckError(f"the {one_line(masked(program.note))} was stopped")
         ended = f"It was ended: {objection}." if objection else ""
-        said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, ended]
         passed = record.end_reason is EndReason.EXITED and not objection
-        return Ran(passed, record.exit_code, "\n".join(filter(None, said)))
+        return Ran(passed, record.exit_code, await lane.last_words(job, ended))
 
 
 async def _unsaved() -> None:

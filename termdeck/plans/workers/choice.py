@@ -11,6 +11,7 @@ from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import missing_requirement
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.run import RunOptions
 
 
 def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, str]) -> Profile:
@@ -29,3 +30,12 @@ def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, s
         "no coding agent is installed; install one, set an API key for the built-in one, "
         "or give --agent-command"
     )
+
+
+def agent_for_run(
+    profiles: Profiles, name: str, options: RunOptions, cwd: str, env: Mapping[str, str]
+) -> Profile:
+    """With --docker the agent is in the image, and need not be installed here."""
+    if options.docker and name and (profile := profile_named(profiles, name)).program:
+        return profile
+    return installed_agent(profiles, name, cwd, env)

@@ -14,6 +14,7 @@ from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image
 from termdeck.core.spending import Spending
 from termdeck.core.text import one_line
+from termdeck.core.timers import move_on_after
 from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.containers.wrapping import Container
@@ -22,12 +23,20 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.launching import ReadyProgram
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place
-from termdeck.deck.session import Session
+from termdeck.deck.session import Ended, Session
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
+from termdeck.transcripts.clean_text import CleanText
 
 Save = Callable[[], Awaitable[object]]
 
+LOOK_SECONDS = 0.25
+"""The time between two looks at a program that is being supervised."""
+OTHER_CHECKOUT = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
+"""These variables would send a program's git to the checkout that its caller was in."""
+
+_TAIL_BYTES = 64 << 10
+_OUTPUT_LINES = 40
 _NOTHING = Launch(["true"])
 """Without a command, a lane would count as a shell, and be closed or restarted like one."""
 _SIGNALLED_AT_SHUTDOWN = (128 + signal.SIGHUP, 128 + signal.SIGTERM)
@@ -115,6 +124,11 @@ class Lane:
         shut_down = self._found_ended and record.exit_code in _SIGNALLED_AT_SHUTDOWN
         return shut_down or record.end_reason in (EndReason.LOST, EndReason.CANCELLED)
 
+    async def ends_within(self, seconds: float) -> bool:
+        async with move_on_after(seconds):
+            await self.deck.events.until(lambda: self.ended, Ended)
+        return self.ended
+
     async def stop(self, reason: EndReason = EndReason.CANCELLED) -> None:
         """End its program, and whatever that left running."""
         await lifecycle.kill(self.deck, [self.session], reason)
@@ -126,6 +140,16 @@ class Lane:
         records = read_log(folder, job.offset, self.session.offset)
         printed = (record.payload for record in records if record.kind == protocol.OUTPUT)
         return await asyncio.to_thread(b"".join, printed)
+
+    async def last_lines(self, job: Job, count: int) -> str:
+        text = CleanText()
+        lines = [*text.feed((await self.output(job))[-_TAIL_BYTES:]), *text.finish()]
+        return "\n".join(line[:500] for line in [line for line in lines if line.strip()][-count:])
+
+    async def last_words(self, job: Job, why_ended: str) -> str:
+        """The end of a check's or a hook's output, and why it could not start or was ended."""
+        said = [await self.last_lines(job, _OUTPUT_LINES), self.session.record.failure, why_ended]
+        return "\n".join(filter(None, said))
 
     async def close(self) -> None:
         await lifecycle.close(self.deck, self.session)

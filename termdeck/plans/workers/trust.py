@@ -1,11 +1,13 @@
 """Have the user's word before an agent trusts a folder, since it then runs what that configures."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.profile import Profile
+from termdeck.core.run import RunOptions
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.trust import trust_refusal
 from termdeck.workspace.projects.fingerprints import main_checkout
@@ -21,6 +23,14 @@ def require_trust(
     # An agent files a worktree's trust under the main checkout.
     if dialect.needs_trust(main_checkout(project), env, headless=False):
         raise trust_refusal(profile.name, project, cure)
+
+
+def require_trust_for_run(
+    profile: Profile, headless: bool, options: RunOptions, cwd: str, env: Mapping[str, str]
+) -> None:
+    """A container has settings of its own, and confines whatever a folder sets up. It blocks."""
+    if not (options.trust or (options.docker and headless)):
+        require_trust(profile, headless, Path(cwd), {"HOME": os.devnull} if options.docker else env)
 
 
 def asks_for_trust(signal: Signal, handoff: str) -> bool:

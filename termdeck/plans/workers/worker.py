@@ -13,24 +13,19 @@ from termdeck.core.session import EndReason
 from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
-from termdeck.core.timers import move_on_after
-from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
 from termdeck.plans.workers.blocked import blocked_commands
 from termdeck.plans.workers.handoff import Handoff, decisions_in
 from termdeck.plans.workers.interactive import ScreenReporting
-from termdeck.plans.workers.lane import Lane, Save
+from termdeck.plans.workers.lane import LOOK_SECONDS, Lane, Save
 from termdeck.plans.workers.meter import SpendMeter
 from termdeck.plans.workers.overseer import Overseer
 from termdeck.plans.workers.reporting import FileReporting, JsonReporting
 from termdeck.plans.workers.requests import WorkerRequests
 from termdeck.plans.workers.watchdog import Watchdog
-from termdeck.transcripts.clean_text import CleanText
 
-LOOK_SECONDS = 0.25
 _DENIALS_KEPT = 50
 _PROBLEM_LIMIT = 8000
-_TAIL_BYTES = 64 << 10
 _RETRY_LINE = re.compile(r"^.*\b(?:retrying|reconnecting)\b.*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -110,7 +105,7 @@ async def _supervise(
     finished_at: float | None = None
     waiting: Signal | None = None
     retrying = ""
-    while not await ends_within(lane, LOOK_SECONDS):
+    while not await lane.ends_within(LOOK_SECONDS):
         if await reporting.look(len(requests.denied)) and lane.session.guarded:
             finished_at = finished_at or time.monotonic()
             if time.monotonic() - finished_at >= reporting.grace_seconds:
@@ -130,18 +125,6 @@ async def _supervise(
     return ""
 
 
-async def ends_within(lane: Lane, seconds: float) -> bool:
-    async with move_on_after(seconds):
-        await lane.deck.events.until(lambda: lane.ended, Ended)
-    return lane.ended
-
-
-async def last_lines(lane: Lane, job: Job, count: int) -> str:
-    text = CleanText()
-    lines = [*text.feed((await lane.output(job))[-_TAIL_BYTES:]), *text.finish()]
-    return "\n".join(line[:500] for line in [line for line in lines if line.strip()][-count:])
-
-
 async def _outcome(
     lane: Lane, job: Job, reporting: FileReporting, objection: str, screen: str
 ) -> Outcome:
@@ -154,7 +137,7 @@ async def _outcome(
     error = record.failure or reporting.result.error
     if error and record.exit_code not in NOT_RUNNABLE:
         return Outcome(Ending.CRASHED, problem=error, trouble=trouble_in(error))
-    said = error or await last_lines(lane, job, 10)
+    said = error or await lane.last_lines(job, 10)
     trouble = trouble_in("\n".join(said.splitlines()[-3:]), own_error=False)
     if objection or record.end_reason is EndReason.TIMED_OUT:
         said = screen[-2000:] if lane.session.is_agent else said

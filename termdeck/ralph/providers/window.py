@@ -3,9 +3,10 @@
 import json
 from contextlib import suppress
 from http.client import HTTPException
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import Request
 
 from termdeck.agents.logs.fields import Json, count, mapping, mappings
+from termdeck.ralph.direct_request import open_directly
 from termdeck.ralph.providers.endpoint import Endpoint
 
 SMALLEST_WINDOW = 4096
@@ -36,11 +37,6 @@ def _in_table(endpoint: Endpoint) -> int:
     return 0
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: object, **__: object) -> None:
-        """A redirect would take the key to another address."""
-
-
 def _from_server(endpoint: Endpoint) -> int:
     url, headers = endpoint.base_url.rstrip("/"), {"User-Agent": "termdeck"}
     if endpoint.api == "anthropic":
@@ -50,7 +46,7 @@ def _from_server(endpoint: Endpoint) -> int:
         headers["Authorization"] = f"Bearer {endpoint.key}"
     request = Request(f"{url}/models", headers=headers)
     try:
-        with build_opener(_NoRedirects).open(request, timeout=_ASKING_SECONDS) as answer:
+        with open_directly(request, _ASKING_SECONDS) as answer:
             models = mappings(mapping(json.loads(answer.read(_LONGEST_LIST))).get("data"))
     except (OSError, ValueError, HTTPException, RecursionError):
         return 0

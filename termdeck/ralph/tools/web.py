@@ -11,18 +11,12 @@ from termdeck.agents.logs.fields import Json, mapping, mappings, parse_object, s
 from termdeck.config.sections.ralph import WebSearchSettings
 from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
+from termdeck.ralph.direct_request import open_directly
 from termdeck.ralph.outcomes import ToolFailure
 
 _RESULTS = 8
 _SECONDS = 20
 _LARGEST_ANSWER = 4 << 20
-
-
-class _NoRedirect(request.HTTPRedirectHandler):
-    """Follow no redirect, which would send the key to a host that the user never named."""
-
-    def redirect_request(self, *_: object) -> None:
-        return None
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class WebSearch:
                 f"{self.url}?{parse.urlencode(parameters)}",
                 headers={"Accept": "application/json", **headers},
             )
-            with request.build_opener(_NoRedirect).open(asked, timeout=_SECONDS) as response:
+            with open_directly(asked, _SECONDS) as response:
                 if answer := parse_object(response.read(_LARGEST_ANSWER)):
                     return answer
             reason = "its answer is not JSON"
