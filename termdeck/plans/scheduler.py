@@ -56,7 +56,9 @@ def agenda(
 
 def only_retry_helps(plan: Plan, run: Run) -> bool:
     """Whether the run, if it were resumed, would fail again at once."""
-    cut_short = (s.lane is not None or s.label is StepState.CANCELED for s in run.steps)
+    cut_short = (
+        s.lane is not None or (s.state is StepState.CANCELED and not s.skipped) for s in run.steps
+    )
     failed = any(step.state is StepState.FAILED for step in run.steps)
     return (
         run.status is RunStatus.FAILED

@@ -22,7 +22,7 @@ from termdeck.store.documents import load_document, save_document
 CHECK_PANE = "compare-check"
 _DOCUMENT = "candidates"
 
-CheckResult = Literal["", "running", "passed", "failed", "none"]
+CheckState = Literal["", "running", "passed", "failed", "none"]
 """Empty while its present files have not been checked; `none` if the project has no check."""
 
 
@@ -38,7 +38,7 @@ class Candidate:
     files: int = 0
     added: int = 0
     removed: int = 0
-    check: CheckResult = ""
+    check: CheckState = ""
     failure: str = ""
     """What failed, and then the end of its output."""
 

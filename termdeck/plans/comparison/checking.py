@@ -17,7 +17,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.deck.session import Session
 from termdeck.plans.landing.opening import container_for, image_of
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed
-from termdeck.plans.landing.request import Checks
+from termdeck.plans.landing.request import LandingChecks
 from termdeck.plans.landing.trial import Trial
 from termdeck.plans.threads import blocking
 from termdeck.plans.workers.lane import Lane
@@ -80,7 +80,7 @@ async def run_checks(deck: Deck, session: Session, worktree: str, pane_name: str
 
     running = project.setup or ""
     try:
-        checks: Checks = {(command, ""): {} for command in commands}
+        checks: LandingChecks = {(command, ""): {} for command in commands}
         pane = replace(pane, env=await trial.open(pane, tree, linked.head, running, checks))
         for running in commands:
             await trial.check(pane, commit, {(running, ""): {}})

@@ -33,7 +33,7 @@ class CheckRunner:
 
     async def required(self, ids: Iterable[str]) -> Checks:
         """The checks of these steps, and of those that they were sent back to repair."""
-        return await blocking(keyed, self._asked(ids), self.folder)
+        return await blocking(distinct_checks, self._asked(ids), self.folder)
 
     async def after_work(self, check: Check, owner: str, merged_onto: str) -> CheckResult:
         """A new server adopts this one, if it finds it running."""
@@ -79,7 +79,7 @@ class CheckRunner:
         return [(one, step.id) for step in steps for one in checks_for(step, plan, options)]
 
 
-def keyed(asked: Sequence[tuple[str, str]], folder: Path) -> Checks:
+def distinct_checks(asked: Sequence[tuple[str, str]], folder: Path) -> Checks:
     """From commands, each with the step that asks for it. It blocks."""
     checks: dict[Check, str] = {}
     for command, id in asked:

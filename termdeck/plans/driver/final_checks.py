@@ -8,7 +8,7 @@ from typing import NamedTuple
 from termdeck.core.dataclass import dataclass
 from termdeck.core.run import Attempt, CheckResult, StepRun, StepState
 from termdeck.core.text import one_line
-from termdeck.plans.driver.checks import CheckRunner, Checks, keyed
+from termdeck.plans.driver.checks import CheckRunner, Checks, distinct_checks
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import Jobs
@@ -44,10 +44,10 @@ class FinalChecks:
         # Programs run on behalf of a step, so these get one that is in no plan.
         attempt = Attempt(1, "", "", time.time())
         warm = (number for number, id in enumerate(run.lanes) if id in context.deck.sessions.open)
-        self._stand_in = StepRun("(final)", "all steps", attempts=[attempt], lane=next(warm, 0))
-        self._stand_in.alone = run.options.in_place or run.folder in run.prepared
-        self._jobs = Jobs(context, env, self._stand_in, lambda: None)
-        self._checks = CheckRunner(context, self._jobs, self._stand_in)
+        self._final_step = StepRun("(final)", "all steps", attempts=[attempt], lane=next(warm, 0))
+        self._final_step.alone = run.options.in_place or run.folder in run.prepared
+        self._jobs = Jobs(context, env, self._final_step, lambda: None)
+        self._checks = CheckRunner(context, self._jobs, self._final_step)
         self._shown: str | None = None
         """The tree that the folder holds; None until it has been claimed."""
         self._repeated: set[Check] = set()
@@ -68,7 +68,7 @@ class FinalChecks:
         if any(self._unknown(self._tip, checks) for checks in asked.values()):
             await self._claim()
         for id, checks in asked.items():
-            await close_if_worn(self._context.deck, run, self._stand_in.lane or 0)
+            await close_if_worn(self._context.deck, run, self._final_step.lane or 0)
             results = await self._confirmed(id, checks)
             found.failing[id] = [result for result in results if not result.passed]
         causes = []
@@ -93,7 +93,7 @@ class FinalChecks:
     async def put_away(self) -> None:
         if self._shown is not None:
             await self._checks.finish()
-            await self._site.put_away(self._stand_in)
+            await self._site.put_away(self._final_step)
 
     async def record(self, found: FinalResults) -> None:
         journal, changed = self._context.journal, []
@@ -128,7 +128,8 @@ class FinalChecks:
         folder = Path(run.folder)
         return await blocking(
             lambda: {
-                id: keyed([(one, id) for one in some], folder) for id, some in commands.items()
+                id: distinct_checks([(one, id) for one in some], folder)
+                for id, some in commands.items()
             }
         )
 
@@ -188,22 +189,22 @@ class FinalChecks:
             await self._claim()
             if self._shown != tree:
                 await self._checks.finish()
-                await self._site.rewind(self._stand_in, tree)
+                await self._site.rewind(self._final_step, tree)
                 self._shown = tree
         return await self._checks.on_tree(tree, checks, _KIND)
 
     async def _claim(self) -> None:
         if self._shown is not None:
             return
-        context, stand_in, self._shown = self._context, self._stand_in, ""
-        await context.journal.log_event("final-checks", "checking every step once more", stand_in)
+        context, final_step, self._shown = self._context, self._final_step, ""
+        await context.journal.log_event("final-checks", "checking every step once more", final_step)
         await self._checks.finish()
-        if await self._site.prepare(stand_in):
+        if await self._site.prepare(final_step):
             if (setup := await self._jobs.set_up()) and not setup.passed:
                 raise SetupFailed(setup)
             await blocking(self._checks.ignored.note_given, True)
             context.run.prepared.append(str(self._checks.folder))
-        self._shown = await self._site.claim(stand_in)
+        self._shown = await self._site.claim(final_step)
 
 
 def _landed_as(step: StepRun, attempt: Attempt) -> str:

@@ -19,7 +19,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
-from termdeck.plans.driver.rights import situated, within_rights_of
+from termdeck.plans.driver.rights import rights_in_folder, within_rights_of
 from termdeck.plans.driver.roles import Role, access_for, checks_for, worker_for
 from termdeck.plans.driver.stand_ins import as_recorded
 from termdeck.plans.driver.step_overseer import StepOverseer
@@ -77,7 +77,7 @@ class Jobs:
         handoff = Handoff(self.home / name, nonce)
         access = access_for(worker, options, str(handoff.folder), commands)
         if role.agent:
-            access = await situated(self._context, access, role.agent, self._cwd)
+            access = await rights_in_folder(self._context, access, role.agent, self._cwd)
         planned = worker_for(self._context.plan.by_id[self._step.id], options).agent
         if planned not in ("", role.agent) and role.agent in self._context.run.stand_ins:
             access = await within_rights_of(self._context, access, planned)

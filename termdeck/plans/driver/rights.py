@@ -25,7 +25,9 @@ _ORDINARY = (
 _IF_REFUSED = "If something is refused, go on in another way, and say in your report what it was."
 
 
-async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: str) -> WorkerRights:
+async def rights_in_folder(
+    context: RunContext, access: WorkerRights, agent: str, cwd: str
+) -> WorkerRights:
     """An agent's rights in its folder, under the user's policy and what is left of the caps."""
     deck, run = context.deck, context.run
     access = replace(access, workspace=cwd, budget_usd=await budget_of(deck, run))
@@ -48,7 +50,7 @@ async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: s
 async def within_rights_of(context: RunContext, access: WorkerRights, agent: str) -> WorkerRights:
     """A stand-in is bound by the policy's rules for `agent` as well as by its own."""
     bare = replace(access, commands=context.run.options.allow, checks=(), forbidden=(), policies=())
-    other = await situated(context, bare, agent, access.workspace)
+    other = await rights_in_folder(context, bare, agent, access.workspace)
     return replace(
         access,
         commands=[one for one in access.commands if one in other.commands],

@@ -16,7 +16,7 @@ from termdeck.plans.driver.stand_ins import as_recorded, available
 from termdeck.plans.driver.troubles import wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
-from termdeck.plans.proof.check_text import names
+from termdeck.plans.proof.check_text import only_looks_at
 from termdeck.plans.proof.known import Check, fails_anew
 from termdeck.plans.threads import blocking
 from termdeck.plans.workers.verdict import verdict_in
@@ -56,7 +56,7 @@ class Verifier:
             result.excused = not result.passed and self._is_old_failure(result, steps)
             if not (result.passed or result.excused):
                 return self._failure(result)
-            if used := [one for one in self._evidence.altered if names(check.command, one)]:
+            if used := [one for one in self._evidence.altered if only_looks_at(check.command, one)]:
                 return (
                     f"the check `{check.command}` uses {listed(used)}, which git would not commit"
                 )

@@ -13,7 +13,7 @@ from pathlib import Path
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
+from termdeck.plans.landing.pane import LandingPane, ProgramFailed, ProgramResult
 from termdeck.plans.threads import blocking
 from termdeck.workspace.commit_rules import CommitRules
 from termdeck.workspace.commits import read_commit
@@ -28,7 +28,7 @@ _LONGEST_MESSAGE = 1 << 20
 
 
 class HookRefused(ProgramFailed):
-    def __init__(self, hook: str, ran: Ran, subject: str = "", cure: str = "") -> None:
+    def __init__(self, hook: str, ran: ProgramResult, subject: str = "", cure: str = "") -> None:
         """`subject` is given when it was the message that the hook refused."""
         self.hook, self.subject, self.status = hook, subject, ran.exit_code
         what = f"the message `{one_line(subject, 100)}`" if subject else "the change"
@@ -37,7 +37,7 @@ class HookRefused(ProgramFailed):
 
 
 class NotSigned(ProgramFailed):
-    def __init__(self, ran: Ran) -> None:
+    def __init__(self, ran: ProgramResult) -> None:
         super().__init__("git could not sign the commit", ran.output, "unlock your signing key")
 
 
@@ -113,7 +113,7 @@ class Committer:
 
     async def _hook(
         self, name: str, folder: Path, index: Path | None, arguments: Sequence[str] = ()
-    ) -> Ran:
+    ) -> ProgramResult:
         commands = []
         if name in self.rules.configured_hooks:
             configured = ("-c", "core.hooksPath=/dev/null", "hook", "run", "--ignore-missing")

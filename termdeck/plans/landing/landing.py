@@ -17,7 +17,7 @@ from termdeck.plans.landing.committer import (
 )
 from termdeck.plans.landing.pane import ProgramFailed
 from termdeck.plans.landing.publishing import Publisher
-from termdeck.plans.landing.request import Checks, LandingWay, LandingWork
+from termdeck.plans.landing.request import LandingChecks, LandingWay, LandingWork
 from termdeck.plans.landing.trial import Trial
 from termdeck.plans.threads import blocking
 from termdeck.workspace.commits import branch_tip, read_commit, tree_of
@@ -45,7 +45,7 @@ class Landing:
         self._committer, self._trial, self._publisher = committer, trial, publisher
         self._name = work.linked.branch if work.title else work.linked.name
         self._setup, self._message = project.setup or "", way.message
-        usual: Checks = {(command, ""): {} for command in project.check or ()}
+        usual: LandingChecks = {(command, ""): {} for command in project.check or ()}
         self._checks = {} if way.no_check else {**usual, **work.checks}
         self._passed: set[tuple[str, str]] = set()
         """Each parent and tree that the pre-commit hook has passed."""

@@ -83,7 +83,7 @@ async def landing_of(
         await lanes.close()
         await blocking(trial.remove)
 
-    with _alone(home.with_suffix(".lock"), linked.name):
+    with _locked(home.with_suffix(".lock"), linked.name):
         try:
             yield Landing(work, way, project, committer, trial, publisher)
         except ProgramFailed as failure:
@@ -123,7 +123,7 @@ def _publisher(committer: Committer, work: LandingWork, way: LandingWay) -> Publ
 
 
 @contextmanager
-def _alone(lock: Path, name: str) -> Iterator[None]:
+def _locked(lock: Path, name: str) -> Iterator[None]:
     with lock.open("wb") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -32,7 +32,7 @@ class ProgramFailed(TermdeckError):
 
 
 @dataclass(frozen=True)
-class Ran:
+class ProgramResult:
     passed: bool
     exit_code: int | None
     output: str
@@ -49,14 +49,18 @@ class LandingPane:
     attended: bool = False
     """The user has the pane before them, and can answer it."""
 
-    async def check(self, what: str, command: str, folder: Path, env: Mapping[str, str]) -> Ran:
+    async def check(
+        self, what: str, command: str, folder: Path, env: Mapping[str, str]
+    ) -> ProgramResult:
         """With no input, and in the container, exactly as a step's check runs."""
         program = await asyncio.to_thread(
             check_program, command, str(folder), env, what, self.container
         )
         return await self._run(program, replace(self.limits, idle_seconds=0))
 
-    async def hook(self, what: str, command: str, folder: Path, needs: Sequence[Path]) -> Ran:
+    async def hook(
+        self, what: str, command: str, folder: Path, needs: Sequence[Path]
+    ) -> ProgramResult:
         """A container can read the paths that it `needs`."""
         if (container := self.container) is not None:
             volumes = (*container.settings.volumes, *(f"{path}:{path}:ro" for path in needs))
@@ -66,7 +70,9 @@ class LandingPane:
         )
         return await self._run(program, self.limits, may_ask=container is None)
 
-    async def trusted(self, what: str, command: str, folder: Path, seconds: float = 0) -> Ran:
+    async def trusted(
+        self, what: str, command: str, folder: Path, seconds: float = 0
+    ) -> ProgramResult:
         """A command that loads none of the work's files, so it needs no container."""
         # gpg asks for its passphrase on the terminal that this variable names.
         asking = "GPG_TTY=$(tty); export GPG_TTY; " if self.attended else ""
@@ -75,7 +81,9 @@ class LandingPane:
         limits = replace(self.limits, seconds=seconds or self.limits.seconds)
         return await self._run(program, limits, may_ask=True)
 
-    async def _run(self, program: LaneProgram, limits: WorkerLimits, may_ask: bool = False) -> Ran:
+    async def _run(
+        self, program: LaneProgram, limits: WorkerLimits, may_ask: bool = False
+    ) -> ProgramResult:
         lane, job, objection = self.lane(), Job(), ""
         env = {name: value for name, value in program.env.items() if name not in OTHER_CHECKOUT}
         self.tell(one_line(masked(program.note), 200))
@@ -100,7 +108,7 @@ class LandingPane:
             raise TermdeckError(f"the {one_line(masked(program.note))} was stopped")
         ended = f"It was ended: {objection}." if objection else ""
         passed = record.end_reason is EndReason.EXITED and not objection
-        return Ran(passed, record.exit_code, await lane.last_words(job, ended))
+        return ProgramResult(passed, record.exit_code, await lane.last_words(job, ended))
 
 
 async def _unsaved() -> None:

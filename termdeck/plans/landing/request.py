@@ -9,7 +9,7 @@ from termdeck.core.errors import UsageError
 from termdeck.core.session import Image
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 
-Checks = Mapping[tuple[str, str], Mapping[str, str]]
+LandingChecks = Mapping[tuple[str, str], Mapping[str, str]]
 """The variables for each check, by its command and the step that it needs to be told of."""
 
 
@@ -37,7 +37,7 @@ class LandingWork:
     """The one that it was written in. Its files are run nowhere else."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Variables that it was made with. The caller's go over them."""
-    checks: Checks = field(default_factory=dict)
+    checks: LandingChecks = field(default_factory=dict)
     """Beside the project's."""
     began_at: str = ""
     """The commit that it started from, if that is known. What came before is the user's."""

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from termdeck.core.text import one_line
 from termdeck.plans.landing.committer import write_anew
-from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
-from termdeck.plans.landing.request import Checks
+from termdeck.plans.landing.pane import LandingPane, ProgramFailed, ProgramResult
+from termdeck.plans.landing.request import LandingChecks
 from termdeck.plans.threads import blocking
 from termdeck.workspace.git import GitError
 from termdeck.workspace.redirect.environment import redirected, redirected_command
@@ -22,7 +22,7 @@ _NOT_FOUND = 127
 
 
 class CheckFailed(ProgramFailed):
-    def __init__(self, command: str, ran: Ran, linked: LinkedWorktree) -> None:
+    def __init__(self, command: str, ran: ProgramResult, linked: LinkedWorktree) -> None:
         self.linked, self.lacks_tool = linked, ran.exit_code == _NOT_FOUND
         what = f"`{one_line(command, 100)}` fails once it is merged with {linked.base}"
         update = f"`termdeck worktree update {linked.name}` gives you that tree to mend"
@@ -40,7 +40,7 @@ class Trial:
         self.folder = self._worktree.path
 
     async def open(
-        self, pane: LandingPane, tree: str, parent: str, setup: str, checks: Checks
+        self, pane: LandingPane, tree: str, parent: str, setup: str, checks: LandingChecks
     ) -> dict[str, str]:
         """Make it anew, with the merged `tree`. Returns the environment for what runs there."""
         await blocking(self._fill, tree, parent)
@@ -67,7 +67,7 @@ class Trial:
         else:
             await blocking(note.unlink, missing_ok=True)
 
-    async def check(self, pane: LandingPane, commit: str, checks: Checks) -> None:
+    async def check(self, pane: LandingPane, commit: str, checks: LandingChecks) -> None:
         await self.stage(commit, commit)
         for (command, _), variables in checks.items():
             checkout = self.folder if pane.container else self._linked.repository

@@ -49,7 +49,7 @@ def only_looks(check: str) -> bool:
     return bool(programs) and not hidden and programs <= _READS_FILES | _DOES_NOTHING
 
 
-def names(check: str, path: str) -> bool:
+def only_looks_at(check: str, path: str) -> bool:
     """Whether the check only inspects files, and this is one of them."""
     words = (word for part in _parts(check) for word in part.words[1:])
     return only_looks(check) and path in map(posixpath.normpath, words)

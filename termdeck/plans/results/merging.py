@@ -14,14 +14,14 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.withheld import unmasked
 from termdeck.plans.control import RunControl
-from termdeck.plans.driver.checks import keyed
+from termdeck.plans.driver.checks import distinct_checks
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.jobs import check_variables
 from termdeck.plans.driver.roles import own_checks
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.landing.landing import Landing
 from termdeck.plans.landing.opening import LandingCaller, landing_of
-from termdeck.plans.landing.request import Checks, LandingWay, LandingWork
+from termdeck.plans.landing.request import LandingChecks, LandingWay, LandingWork
 from termdeck.plans.parsing.ticking import only_ticks_differ, tick
 from termdeck.plans.report.markdown import report_markdown
 from termdeck.plans.results.unsaved_work import branch_of, unsaved_files
@@ -98,7 +98,7 @@ async def work_of_run(
     plan, options, name = deck.part(Runs).plan(run), run.options, plan_path_in(run)
     states = zip(plan.steps, run.steps, strict=True)
     done = [step for step, one in states if one.state is StepState.COMPLETED and not one.ticked]
-    checks: Checks = {}
+    checks: LandingChecks = {}
     if not (way.no_check or way.keep):
         given = unmasked(options.checks, env, f"termdeck plan merge {run.id}")
         options = replace(options, checks=given)
@@ -133,10 +133,12 @@ async def record_landing(deck: Deck, run: Run, landing: Landing, told: str) -> N
         await journal.log_event("run-merged", told)
 
 
-def _with_variables(asked: Sequence[tuple[str, str]], run: Run, linked: LinkedWorktree) -> Checks:
+def _with_variables(
+    asked: Sequence[tuple[str, str]], run: Run, linked: LinkedWorktree
+) -> LandingChecks:
     """Each check gets the variables that it had in the run. It blocks."""
     steps = {step.id: step for step in run.steps}
-    distinct = keyed(asked, linked.path if linked.exists else linked.repository)
+    distinct = distinct_checks(asked, linked.path if linked.exists else linked.repository)
     return {
         check: {"TERMDECK_RUN": run.id, **check_variables(steps[id])}
         for check, id in distinct.items()
