@@ -58,7 +58,7 @@ class Outcome(Spending):
     problem: str = ""
     trouble: Trouble | None = None
     resets_at: float = 0
-    """When its limit ends, if the agent said so."""
+    """When the usage limit that stopped it ends, or 0 if the agent did not say."""
     conversation: str = ""
     denied: list[str] = field(default_factory=list)
     """What it asked to do, and was refused. A shell command starts with `$ `."""

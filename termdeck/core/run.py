@@ -157,7 +157,7 @@ class Evidence:
 
 @dataclass
 class Attempt(Spending):
-    """Its spending includes the reviewer's."""
+    """One try at a step. Its spending includes the reviewer's."""
 
     number: int
     agent: str
@@ -182,7 +182,7 @@ class Attempt(Spending):
     outcome: Outcome | None = None
     evidence: Evidence | None = None
     landed: str = ""
-    """Once its work has landed: the run's tip then, or in place the checkpoint before the work."""
+    """Empty until its work has landed. Then the run's new tip, or in place its checkpoint."""
     failure: str = ""
     """Why it did not finish the step. The first line sums it up."""
 
@@ -210,7 +210,7 @@ class StepRun:
     approved: bool = False
     attempts: list[Attempt] = field(default_factory=list)
     extra_attempts: int = 0
-    """Granted by retries, and for attempts that failed through another step."""
+    """The attempts that it gets beyond the limit: by a retry, or after another step failed it."""
     not_before: float = 0
     """Until when it waits for a limit or an outage to end."""
     session: str = ""
@@ -222,7 +222,7 @@ class StepRun:
     base: str = ""
     """The commit, or in place the checkpoint, that its attempt started from."""
     work: str = ""
-    """The commit that holds what its workers have done; in place, the checkpoint before that."""
+    """The commit of its work that has not landed. In place, the checkpoint before that work."""
     marked: list[str] = field(default_factory=list)
     """The files that its workers were given with conflicts to resolve."""
     commit: str = ""
@@ -251,7 +251,7 @@ class StepRun:
         return self.grounds
 
     def conclude(self) -> None:
-        """For a step that is done, once `proven` or `failing` has changed."""
+        """Work out `verified` and `activity` again, after `proven` or `failing` has changed."""
         self.verified = self.proven and not self.failing
         doubt = self.verdict and f"unverified: {self.verdict}"
         self.activity = "verified" if self.verified else doubt
@@ -270,7 +270,7 @@ class Run(Spending):
     project: str
     """The root of the workspace that it was started in."""
     plan_file: str
-    """Empty for a goal."""
+    """The plan's absolute path. It is empty for a goal."""
     created_at: float
     options: RunOptions
     env: dict[str, str] = field(default_factory=dict)
@@ -300,7 +300,7 @@ class Run(Spending):
     prepared: list[str] = field(default_factory=list)
     """The worktrees that have had their ignored files and the project's setup command."""
     limited_until: dict[str, float] = field(default_factory=dict)
-    """By agent, when it is worth trying again."""
+    """For each agent that met a limit, the time from which it may be tried again."""
     stand_ins: list[str] = field(default_factory=list)
     """The agents that could take over, as found at the last limit."""
     taken_over: list[str] = field(default_factory=list)

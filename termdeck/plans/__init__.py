@@ -18,5 +18,5 @@ server picks a run up where it was, with the same code that starts one.
 
 `runs.Runs` holds the runs in memory for views to read, and `control` has all that the user can do
 to one, with `repair/` for edits and new options. `report/`, `status`, `summary`, `export` and
-`dry_run` describe a run.
+`dry_run` describe a run. Whatever blocks goes through `threads.blocking`.
 """

@@ -70,7 +70,10 @@ class RunControl:
         return f"paused run {run.id}{meanwhile}; `termdeck plan resume {run.id}` goes on"
 
     async def resume(self, asked: Mapping[str, Any], env: Mapping[str, str]) -> str:
-        """A failed step is tried again if it was edited, or if the run cannot go on without."""
+        """Go on.
+
+        A failed step is tried again only if it was edited, or if all else waits for it.
+        """
         run = self.run
         async with self._driver.repairing:
             repair = await prepared_repair(self._deck, self._driver, asked, env)
@@ -213,13 +216,13 @@ class RunControl:
         return self.run.status is RunStatus.COMPLETED and not repair.revision.changes
 
     async def _renew(self, env: Mapping[str, str]) -> None:
-        """Steps that are under way keep their variables."""
+        """Take the caller's variables, unless steps are under way with the old ones."""
         refuse_rival(self._deck.part(Runs), self.run)
         await self._driver.environment.renew(env if self._driver.at_rest else {})
         self._deck.part(Runs).require_free(self.run)
 
     def _reactivate(self) -> list[StepRun]:
-        """Returns the steps that a cancel had stopped."""
+        """Make the run active again. Returns the cancelled steps, which now wait to start."""
         run = self.run
         cancelled = [s for s in run.steps if s.state is StepState.CANCELED and not s.skipped]
         for step in cancelled:
@@ -234,7 +237,7 @@ class RunControl:
         return [step.id for step in self.run.steps if step.state is StepState.WORKING]
 
     async def _remark(self) -> str:
-        """For a command that neither resumes the run nor reads its plan again."""
+        """A line on what is left to do, after a command that neither resumes nor reads the plan."""
         run, resume = self.run, f"`termdeck plan resume {self.run.id}`"
         if run.status in (RunStatus.PAUSED, RunStatus.CANCELED):
             return f"\nthe run is {run.status}; {resume} goes on"

@@ -32,7 +32,7 @@ def _denial(what: str) -> Denial:
 
 
 def _pattern(command: str) -> str:
-    """The next worker will word it differently, so any arguments are allowed where that is safe."""
+    """A pattern for `--allow`. It takes any arguments where that is safe, since they will vary."""
     with suppress(UnreadableCommand):
         script = read_script(command)
         main = [one.words for one in script if one.words[0] not in _AROUND_A_COMMAND]

@@ -57,7 +57,7 @@ class RunFolder:
         return self.path / "steps" / (attempt.shared_from or f"{step.id}/{attempt.number}")
 
     def began(self, step: StepRun) -> Path:
-        """An empty file, as old as the step's work."""
+        """An empty file whose modification time says when the step's work began."""
         return self.path / "steps" / step.id / "began"
 
     def workplace(self, step: StepRun) -> Path:

@@ -31,7 +31,7 @@ async def open_lead(
     env: Mapping[str, str],
     viewpoint: Viewpoint,
 ) -> Session:
-    """A run keeps its lead, so the conversation goes on; naming another agent starts anew."""
+    """Open the run's lead, with its earlier conversation. Naming another agent starts a new one."""
     name = f"lead-{run.id}"
     earlier = [
         record

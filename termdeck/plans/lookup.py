@@ -12,7 +12,7 @@ from termdeck.workspace.projects.registry import folders_of
 
 
 def workspaces_at(database: Database, paths: Paths, cwd: str) -> tuple[str, ...]:
-    """The workspaces of the project at `cwd`; in a run's worktree, even if the project moved."""
+    """The workspaces of the project at `cwd`. In a run's worktree, that is the run's project."""
     folder, worktrees = Path(cwd).resolve(), paths.worktrees.resolve()
     if folder.is_relative_to(worktrees) and folder != worktrees:
         for id in run_ids(database, prefix=folder.relative_to(worktrees).parts[0]):

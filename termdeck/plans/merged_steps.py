@@ -23,13 +23,16 @@ _REVERTED = re.compile(r"^This reverts commit ([0-9a-f]{40,64})(, reversing)?", 
 
 
 def trailers(plan: Plan, steps: Iterable[Step], in_place: bool) -> list[str]:
-    """In place a box is ticked at once. A goal is meant anew each time that it is given."""
+    """The trailers that name these steps in their commit.
+
+    A step that is ticked in place needs none, and a goal is meant anew each time that it is given.
+    """
     named = (step for step in steps if plan.dialect != "goal" and not (in_place and step.boxes))
     return [f"{_TRAILER}: {step_key(plan, step)}" for step in named]
 
 
 def without_merged(plan: Plan, file: Path, project: Path) -> tuple[Plan, list[str]]:
-    """The plan with those steps as done, and their ids."""
+    """Mark as done the steps that the history names. Returns the plan, and those steps' ids."""
     if not ((project / ".git").exists() and commit_of(project, "HEAD")):
         return plan, []
     # A box is the user's to tick and untick, unless no merge can bring this file its ticks.

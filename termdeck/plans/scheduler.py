@@ -32,7 +32,7 @@ class Agenda:
 def agenda(
     plan: Plan, steps: Sequence[StepRun], options: RunOptions, now: float, warm: Sequence[int] = ()
 ) -> Agenda:
-    """The lanes that are `warm` still have their panes, and are taken first."""
+    """What can start now. The lanes that are `warm` still have their panes, and are taken first."""
     pairs = _ready(plan, steps)
     gates = [step.id for step, state in pairs if step.gate and not state.approved]
     ready = [(step, state) for step, state in pairs if state.approved or not step.gate]

@@ -57,7 +57,10 @@ EXCLUSIVE = (
 def options_from(
     asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings
 ) -> RunOptions:
-    """`asked` holds None, False or an empty list for what was not given."""
+    """Check the options, and fill the gaps from the settings.
+
+    `asked` holds None, False or an empty list for what was not given.
+    """
     for one, other in EXCLUSIVE:
         if asked.get(one) and asked.get(other):
             raise UsageError(f"give {spelled(one)} or {spelled(other)}, not both")
@@ -163,7 +166,7 @@ def start_warnings(run: Run, profiles: Profiles) -> list[str]:
 
 
 def refuse_rival(runs: Runs, run: Run) -> None:
-    """Two runs in one folder would verify and commit each other's work."""
+    """Refuse a second run in a folder, since the two would verify and commit each other's work."""
     for other in runs.all():
         if other is not run and other.active and other.folder == run.folder:
             raise TermdeckError(

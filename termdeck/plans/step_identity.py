@@ -24,7 +24,7 @@ def instructions(step: Step) -> str:
 
 
 def step_key(plan: Plan, step: Step) -> str:
-    """It holds when the plan's file moves, and when steps or sections are added around it."""
+    """A step's key, which stays the same when the file moves or steps are added around it."""
     section = _NUMBERING.sub("", unticked(step.section))
     parts = (plan.title, section, instructions(step), step.twin, step.checks, step.files)
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -49,7 +49,7 @@ class Actions:
         """The files that ralph has created in the `--add-dir` folders."""
 
     def perform(self, call: CheckedCall) -> ToolResult:
-        """Raises GuardrailViolation. Calls that only read may come from several threads."""
+        """Carry out one call, or raise GuardrailViolation. Reads may come from several threads."""
         try:
             result = self._perform(call)
         except GuardrailViolation as violation:

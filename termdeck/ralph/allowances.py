@@ -54,7 +54,7 @@ class Allowance:
 
 
 class Allowances:
-    """They are in the conversation's log, so they last through a resume, and no further."""
+    """A conversation's allowances. They are in its log, so they last through a resume."""
 
     def __init__(self, conversation: RalphConversation) -> None:
         self._conversation = conversation

@@ -14,7 +14,7 @@ def threshold(settings: Compaction, window: int) -> int:
 
 
 def summarisable(history: Sequence[Message], keep_turns: int) -> int:
-    """How many messages precede the turns to keep. A turn is a reply, with its results."""
+    """How many messages precede the turns to keep. Here a turn is one reply, with its results."""
     replies = [place for place, message in enumerate(history) if isinstance(message, ModelReply)]
     if len(replies) <= keep_turns:
         return 0

@@ -81,7 +81,10 @@ class RalphConversation:
         return [record for record in self.journal.live_records() if record["type"] in types]
 
     def history(self) -> list[Message]:
-        """Valid for every API: each call has its result, even if ralph was killed in between."""
+        """The messages to send.
+
+        Each call gets a result even if ralph was killed, as the APIs demand.
+        """
         messages: list[Message] = []
         waiting: list[str] = []
         for record in self.journal.live_records():

@@ -49,7 +49,7 @@ class AgentLoop:
         """How many replies in a row had a malformed call, and how many had no call."""
 
     def work(self, prompt: str) -> PromptEnd:
-        """With no prompt, go on with what was interrupted."""
+        """Work on a prompt until it ends. With an empty prompt, go on with what was interrupted."""
         conversation = self._conversation
         self._malformed = self._idle = 0
         self._output.turn = conversation.turns
@@ -205,7 +205,10 @@ class AgentLoop:
         return None
 
     def _retry(self, reply: ModelReply, problem: str) -> PromptEnd | None:
-        """No call of the reply is carried out, since the others may depend on the bad one."""
+        """Ask again after a malformed call.
+
+        The other calls are not made, since they may depend on it.
+        """
         if reply.cut_off:
             problem += "; the reply was cut off, so write less at once"
         for call in reply.calls:

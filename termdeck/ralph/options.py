@@ -13,7 +13,7 @@ class RalphOptions:
     add_dir: tuple[str, ...] = ()
     context: tuple[str, ...] = ()
     max_turns: int = 0
-    """Once the workplace is prepared, 0 is no limit."""
+    """0 means that none was given. Once the workplace is prepared, it means no limit."""
     permission: str = "default"
     """One of `core.permissions.PERMISSIONS`."""
     allow: tuple[str, ...] = ()

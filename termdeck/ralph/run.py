@@ -118,7 +118,7 @@ class _Run:
             status.report("clear")
 
     def _resuming(self, conversation: RalphConversation) -> str:
-        """A conversation keeps its model and its folder, but not the rights of one command."""
+        """The command that goes on. It repeats the rights, which a conversation does not keep."""
         options = self._given
         words = ["termdeck", "ralph", "--resume", conversation.id[:8]]
         words += ["--permission", options.permission] if options.permission != "default" else []

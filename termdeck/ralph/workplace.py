@@ -34,19 +34,25 @@ class Workplace:
 
     @property
     def present_user(self) -> User | None:
-        """Whoever gave --no-confirm for one prompt has walked away."""
+        """The user, unless they gave --no-confirm with one prompt, and so may have left."""
         away = self.options.permission == "full" and not self.options.interactive
         return None if away else self.user
 
     def run_allows(self, command: str, cwd: Path) -> bool:
-        """Full rights count as the usual ones here, so that they lift no guardrail."""
+        """Whether the run's rights cover a command.
+
+        `full` counts as `edits`, and lifts no guardrail.
+        """
         rights = self.rights
         if rights and rights.mode == "full":
             rights = replace(rights, mode="edits")
         return bool(rights and not refusal(command, rights, str(cwd)))
 
     def policy_forbids(self, call: CheckedCall) -> bool:
-        """With a screen it asks instead, and the policy answers."""
+        """Whether the policy forbids a headless worker's call.
+
+        An interactive one asks the inbox.
+        """
         rights, given, spec = self.rights, call.arguments, call.spec
         if not (rights and rights.headless and rights.policies):
             return False

@@ -34,7 +34,7 @@ class Candidate:
     at_rest: bool = False
     """It has ended a turn, and begun no other."""
     tree: str = ""
-    """Its files as they were last measured. All that follows is about those."""
+    """The git tree of its files when they were last measured. The fields below describe it."""
     files: int = 0
     added: int = 0
     removed: int = 0
@@ -47,7 +47,7 @@ class Candidate:
 class ComparisonStarted:
     name: str
     viewpoint: Viewpoint | None
-    """Of the user in the deck who started it."""
+    """The viewpoint of the user who started it, if they did so in the deck."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,10 @@ class Comparisons:
         return self._candidates.get(session_id)
 
     def members(self, name: str | None = None) -> dict[str, Candidate]:
-        """By session, oldest first, with the closed ones. Without a name, every comparison's."""
+        """The candidates of one comparison, or of all, by session id.
+
+        Closed sessions are included.
+        """
         return {id: one for id, one in self._candidates.items() if name in (None, one.comparison)}
 
     def sessions(self, name: str) -> list[Session]:
@@ -115,7 +118,10 @@ class Comparisons:
                     self._deck.events.emit(Picked(candidate.comparison, event.viewpoint))
 
     def _folder_reused(self, event: WorktreeOpened) -> None:
-        """A candidate's worktree was removed, and the end of its comparison must spare this one."""
+        """Forget a candidate whose worktree was removed, once a new session works in that folder.
+
+        Otherwise the end of its comparison would remove the new session's worktree.
+        """
         for id, candidate in self.members().items():
             if Path(event.session.record.cwd).is_relative_to(candidate.worktree):
                 self.set(id, None)
@@ -135,7 +141,7 @@ class Comparisons:
             self.check(session.id)
 
     def _recovered(self, _: Recovered) -> None:
-        """A check ends with its server, so it starts again."""
+        """Start again the checks that ended with the last server, and close their old panes."""
         for session in self._deck.sessions:
             if session.record.worker and session.name.startswith(CHECK_PANE):
                 self._deck.events.spawn(lifecycle.close(self._deck, session))
@@ -143,7 +149,7 @@ class Comparisons:
                 self.check(session.id)
 
     async def measure(self, session_id: str) -> None:
-        """Count its changes. A check's result goes if the files are not those that it was for."""
+        """Count its changes, and drop a check's result if the files have changed since."""
         from termdeck.plans.comparison.checking import changes_in
 
         if (candidate := self.of(session_id)) is None:

@@ -73,7 +73,7 @@ class PlanDrafts:
         self.texts.pop(draft.id, None)
 
     def refine(self, draft: Draft, env: Mapping[str, str], wishes: str = "") -> asyncio.Task[None]:
-        """Start drafting. However the task ends, the draft's `objections` give the result."""
+        """Start drafting. When the task has ended, the draft's `objections` hold the result."""
         if draft.id in self._tasks:
             raise TermdeckError("this draft is still being written; wait, or stop that first")
         if command := draft.authors.agent_command:

@@ -57,7 +57,7 @@ def critic_prompt(goal: str, draft: str, plan: Plan) -> str:
 
 
 def plan_in(report: str) -> str:
-    """The markdown alone: agents like to introduce it, or to put it in a fence."""
+    """The plan in a report, without the introduction or the fence that agents like to add."""
     report = report.replace("\r\n", "\n")
     title, wrapped = _TITLE.search(report), _WRAPPED.search(report)
     if wrapped and not (title and title.start() < wrapped.start()):

@@ -128,7 +128,7 @@ class AttemptRunner:
             run.prepared.append(str(self._checks.folder))
 
     async def _stop_at(self, obstacle: Obstacle) -> None:
-        """The folder is set up again when the run goes on, since the cure may lie in the setup."""
+        """Stop the run. The folder is set up again on a resume, since that may be the cure."""
         run = self._context.run
         run.prepared = [path for path in run.prepared if path != str(self._checks.folder)]
         await self._closer.stop_at(obstacle)
@@ -231,7 +231,10 @@ class AttemptRunner:
                 await self._land(done, failures)
 
     async def _merge(self, verifier: Verifier, evidence: Evidence, done: Sequence[Step]) -> str:
-        """Two changes that each pass may fail together, so the others' checks run as well."""
+        """Merge the work with what has landed meanwhile. Returns why that fails, or "".
+
+        Two changes that each pass may fail together, so the landed steps' checks run as well.
+        """
         step, checked = self._step, ""
         # Merge again after the checks, since the user may have changed the run's worktree.
         while True:
@@ -283,7 +286,7 @@ class AttemptRunner:
         await self._site.settle()
 
     def _note_landing(self, checkpoint: str) -> None:
-        """The checks that have just run need not run again on the tree that has landed."""
+        """Record the landing and its checks' results, so that none runs on this tree again."""
         run, evidence = self._context.run, self._attempt.evidence or Evidence()
         tree = IN_PLACE if run.options.in_place else run.tip
         self._attempt.landed, run.checked = tree or checkpoint, False

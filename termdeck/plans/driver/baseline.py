@@ -28,11 +28,14 @@ class Baseline:
         self._ids = [step.id, *self._attempt.squad]
 
     async def take(self, tree: str) -> Obstacle | None:
-        """Fill in the attempt's `before`. Returns what no worker could get past."""
+        """Run the checks, and fill in the attempt's `before`.
+
+        Returns what no worker could get past.
+        """
         checks, known = await self._checks.required(self._ids), self._context.known
         seen: list[CheckResult] = []
         if self._context.run.options.in_place and self._step.work:
-            # The folder holds the earlier attempts' work, so only they saw it without.
+            # The folder still holds the earlier attempts' work, so their results are reused.
             seen = next((one.before for one in reversed(self._step.attempts) if one.before), [])
             old = {masked(one.command) for one in seen}
             checks = {one: id for one, id in checks.items() if masked(one.command) not in old}
@@ -47,13 +50,16 @@ class Baseline:
         return None
 
     async def unmended(self, results: Sequence[CheckResult]) -> Obstacle | None:
-        """A check that could not run before the work either, for a cause that the plan omits."""
+        """Find a check that could run neither before the work nor after it.
+
+        It is an obstacle only if no step of the plan speaks of what it lacks.
+        """
         before = {(Check.of(one), one.exit_code) for one in self._attempt.before}
         again = [one for one in results if (Check.of(one), one.exit_code) in before]
         return await self._first(again, Outlook.DOUBTFUL)
 
     async def _survey(self) -> Obstacle | None:
-        """Look for the programs of the steps to come. Their checks are not run ahead of them."""
+        """Look for the programs that later steps' checks need, without running those checks."""
         plan, options = self._context.plan, self._context.run.options
         mine = self._checks.commands(self._ids)
         coming = [checks_for(step, plan, options) for step in self._undone()]
@@ -79,7 +85,7 @@ class Baseline:
             found = (obstacle_in(one, self._undone(), folder, checkout) for one in results)
             return next((one for one in found if one and one.outlook is outlook), None)
 
-        # What a repair finds missing was there before, and is the step's to bring back.
+        # A step that was sent back may have removed what a check lacks, and has to restore it.
         if self._step.repairs or all(one.passed for one in results):
             return None
         return await blocking(first)

@@ -14,7 +14,7 @@ from termdeck.plans.proof.known import Check
 from termdeck.plans.threads import blocking
 
 Checks = Mapping[Check, str]
-"""In the order that they run, each with the id of a step that asks for it."""
+"""Checks in the order in which they run, each with the id of a step that asks for it."""
 
 
 class CheckRunner:
@@ -26,7 +26,7 @@ class CheckRunner:
         began = context.journal.folder.began(step)
         self.ignored = UncommittedFiles(self.folder, checkout, record, began, plan)
         self.hidden: list[str] | None = None
-        """What is set aside; None while the folder is whole."""
+        """The ignored files that are hidden from the checks, or None while none have been moved."""
 
     def commands(self, ids: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(command for command, _ in self._asked(ids)))
@@ -36,11 +36,11 @@ class CheckRunner:
         return await blocking(distinct_checks, self._asked(ids), self.folder)
 
     async def after_work(self, check: Check, owner: str, merged_onto: str) -> CheckResult:
-        """A new server adopts this one, if it finds it running."""
+        """Run a check on the worker's result. A new server adopts it, if it finds it running."""
         return await self._run(check, owner, "check", merged_onto)
 
     async def afresh(self, check: Check, owner: str, kind: str) -> CheckResult:
-        """For a tree that a new server lays out again, which would spoil a run that it adopted."""
+        """Run a check that a new server starts anew, since that server fills the folder again."""
         self._step.attempts[-1].job.name = ""
         return await self._run(check, owner, kind, "")
 
@@ -80,7 +80,10 @@ class CheckRunner:
 
 
 def distinct_checks(asked: Sequence[tuple[str, str]], folder: Path) -> Checks:
-    """From commands, each with the step that asks for it. It blocks."""
+    """Turn commands, each with a step that asks for it, into checks. It blocks.
+
+    A command counts once, unless its result depends on the step that it runs for.
+    """
     checks: dict[Check, str] = {}
     for command, id in asked:
         checks.setdefault(Check(command, id if reads_step(command, folder) else ""), id)

@@ -92,14 +92,14 @@ class AttemptCloser:
         await self._journal.log_event("attempt-excused", activity, lead)
 
     async def stop_for(self, setup: CheckResult) -> None:
-        """No worker could pass its checks in a folder that is not set up, so the run stops."""
+        """Stop the run after a failed setup, since no worker could pass its checks there."""
         failure = SetupFailed(setup)
         self._lead.state, self._lead.activity = StepState.SUBMITTED, failure.why
         await self._close_unspent(f"{failure.why}\n{setup.output}".strip())
         raise failure
 
     async def stop_at(self, obstacle: Obstacle) -> None:
-        """A check that cannot run would fail every attempt, so the run stops, and spends none."""
+        """Stop the run and spend no attempt, since a check that cannot run would fail each one."""
         self._lead.state, self._lead.activity = StepState.SUBMITTED, str(obstacle)
         await self._close_unspent(str(obstacle))
         raise TermdeckError(f"{obstacle}; {obstacle.cure}")

@@ -51,7 +51,7 @@ class StepCommit:
             self._committer = self._committer or await self._open()
 
     async def advice(self) -> str:
-        """For the end of the worker's prompt. It saves the attempt that a refusal would cost."""
+        """Ask for a commit subject if a hook judges them, since a refusal costs an attempt."""
         await self.prepare()
         return _ADVICE if self._committer and self._committer.has_hook(COMMIT_MESSAGE) else ""
 
@@ -85,7 +85,7 @@ class StepCommit:
         return commit
 
     async def _judge(self, committer: Committer, recheck: Recheck) -> str:
-        """A hook that mends files and then fails, as a formatter's does, gets a second look."""
+        """Run the hooks. If one rewrites files and fails, as a formatter does, run it once more."""
         step, site = self._step, self._site
         for is_second in (False, True):
             if (index := await site.stage(step)) is None:
@@ -120,7 +120,7 @@ class StepCommit:
         return await committer.commit(tree, parents, self._message, sign=False)
 
     async def _can_sign(self, parent: str) -> bool:
-        """After an unsigned commit, all are made anew at the merge; the key is left in peace."""
+        """Whether signing helps. The merge signs anew every commit that follows an unsigned one."""
         run = self._context.run
         return parent == run.base or (await blocking(read_commit, Path(run.project), parent)).signed
 
@@ -139,7 +139,7 @@ class StepCommit:
         return Committer(pane, rules, await blocking(identity, checkout, env), run.options.no_hooks)
 
     def _with_workers_subject(self, message: str) -> str:
-        """A worker gives one only for a hook, which may also limit the length of lines."""
+        """Use the subject that the worker gave for a hook, and wrap the body for that hook too."""
         outcomes = (attempt.outcome for attempt in self._step.attempts if attempt.outcome)
         subjects = [one for outcome in outcomes for one in _SUBJECT.findall(outcome.report) if one]
         if not subjects:

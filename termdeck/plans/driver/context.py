@@ -33,7 +33,7 @@ class RunContext:
 
     @property
     def plan(self) -> Plan:
-        """It is replaced when the user's edits are taken up, which may be while steps run."""
+        """The present plan. Do not keep it: the user's edits may replace it while steps run."""
         return self.deck.part(Runs).plan(self.run)
 
 

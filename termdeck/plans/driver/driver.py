@@ -135,21 +135,27 @@ class Driver:
                 await self._woken.wait()
 
     def _tell_of_failures(self, goes_on: bool) -> None:
-        """A run that stops names its failed steps in a notice of its own."""
+        """Notify of each step that has just failed.
+
+        A run that stops names them in its own notice.
+        """
         tried, self._just_tried = self._just_tried, []
         for step in tried:
             if goes_on and self.run.active and step.state is StepState.FAILED:
                 self._deck.part(Signals).add(failure_notice(self.run, step))
 
     def _needs_final_checks(self) -> bool:
-        """A pause holds back attempts, and not the checks that would complete the run."""
+        """A paused run still has its final checks, if they are all that is left."""
         run = self.run
         only_they_remain = run.status is RunStatus.PAUSED and all(map(is_settled, run.steps))
         idle = all(step.lane is None for step in run.steps)
         return idle and not run.checked and (run.active or only_they_remain)
 
     async def _check_final_tree(self, context: RunContext) -> None:
-        """Any change to the run cuts this short. What it has learnt is known to the next try."""
+        """Run the final checks.
+
+        Any change to the run stops them, and the next try reuses results.
+        """
         final, plan = FinalChecks(context, self.environment), self.plan
         checking, woken = asyncio.create_task(final.run()), asyncio.create_task(self._woken.wait())
         try:

@@ -22,12 +22,15 @@ class RunEnvironment:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self._run = deck, run
         self._held_by: int | None = None
-        """The pid of the keeper that has it."""
+        """The pid of the keeper that holds the environment.
+
+        A new keeper has to be given it again.
+        """
         self._values: dict[str, str] = {}
         self._asking = asyncio.Lock()
 
     async def get(self) -> Mapping[str, str]:
-        """After a reboot, a login shell gives what could not be written down."""
+        """The run's variables. After a reboot, a login shell gives those that were not stored."""
         keeper = self._deck.keeper
         async with self._asking:
             while keeper.pid is None:  # It has died, and is being replaced.
@@ -42,7 +45,10 @@ class RunEnvironment:
             return self._values
 
     async def renew(self, env: Mapping[str, str]) -> None:
-        """For a run that goes on: the caller's variables win, and the run's own fill the gaps."""
+        """Add the variables of whoever resumes the run.
+
+        They replace the run's own of the same name.
+        """
         await self.recall()
         self._give_secrets(env)
         await self.set({**self._run.env, **self._values, **env})
@@ -61,12 +67,13 @@ class RunEnvironment:
         self._held_by = None
 
     async def recall(self) -> None:
-        """Take back from the keeper what the store has only masked."""
+        """Fetch from the keeper the variables and commands that the database holds only masked."""
         keeper = self._deck.keeper
         if not self._values:
             self._values, self._held_by = await keeper.held(self._run.name), keeper.pid
             if not is_masked(self._commands()):
-                await self._hold_commands(self._commands())  # An older server may have run it.
+                # 0.1.0 stored the commands whole, and so did not give them to the keeper.
+                await self._hold_commands(self._commands())
             elif held := await held_words(self._deck, self._run.name):
                 self._set_commands(held)
 

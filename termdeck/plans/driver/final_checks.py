@@ -31,7 +31,7 @@ class LandedWork(NamedTuple):
 @dataclass
 class FinalResults:
     failing: dict[str, list[CheckResult]] = field(default_factory=dict)
-    """For each finished step."""
+    """The checks that fail, for each finished step."""
     cause: StepRun | None = None
     """The step to send back. One goes at a time, since its repair may mend the rest."""
     broken: dict[str, CheckResult] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class FinalResults:
 class FinalChecks:
     def __init__(self, context: RunContext, env: RunEnvironment) -> None:
         self._context, self._site, run = context, context.site, context.run
-        # Programs run on behalf of a step, so these get one that is in no plan.
+        # `Jobs` runs programs for a step, so the final checks get a step that is in no plan.
         attempt = Attempt(1, "", "", time.time())
         warm = (number for number, id in enumerate(run.lanes) if id in context.deck.sessions.open)
         self._final_step = StepRun("(final)", "all steps", attempts=[attempt], lane=next(warm, 0))
@@ -62,7 +62,7 @@ class FinalChecks:
         )
 
     async def run(self) -> FinalResults:
-        """It changes no step, so it can be cancelled at any point."""
+        """Run the checks and find the causes. This changes no step, so it is safe to cancel."""
         run, found = self._context.run, FinalResults()
         asked = await self._asked() if self._landed else {}
         if any(self._unknown(self._tip, checks) for checks in asked.values()):
@@ -118,7 +118,11 @@ class FinalChecks:
         return IN_PLACE if self._context.run.options.in_place else self._context.run.tip
 
     async def _asked(self) -> dict[str, Checks]:
-        """In place there is no telling whether the check of a step done earlier ever passed."""
+        """The checks of each finished step.
+
+        In place, steps that were ticked before the run are left out, since the folder cannot be
+        rewound to see whether their checks ever passed.
+        """
         run, plan = self._context.run, self._context.plan
         commands = {
             step.id: checks_of(step, plan) if state.ticked else checks_for(step, plan, run.options)
@@ -134,7 +138,10 @@ class FinalChecks:
         )
 
     async def _cause(self, owner: StepRun, checks: Checks) -> int | None:
-        """Which landing broke the last of these checks. None if it is the project's old failure."""
+        """Bisect for the landing that broke the last of these checks, and return its index.
+
+        None means that it is the project's check, and failed before the step too.
+        """
         context, landed, command = self._context, self._landed, [*checks][-1].command
         own = max((at for at, one in enumerate(landed) if one.step is owner), default=-1)
         asked_for = own_checks(context.plan.by_id[owner.id], context.plan, context.run.options)
@@ -154,7 +161,7 @@ class FinalChecks:
         return bad
 
     def _likely_cause(self, own: int, command: str) -> int:
-        """The user's folder cannot be rewound, so this goes by the files that steps changed."""
+        """Guess the landing from the files that it changed, since nothing is rewound in place."""
         changed = [
             {*(one.attempt.evidence.changed if one.attempt.evidence else ())}
             for one in self._landed
@@ -208,13 +215,16 @@ class FinalChecks:
 
 
 def _landed_as(step: StepRun, attempt: Attempt) -> str:
-    """A run that 0.1.0 began has only the commits of its steps."""
+    """The commit that an attempt landed as, or "". 0.1.0 stored only each step's last commit."""
     finished_it = step.state is StepState.COMPLETED and attempt is step.attempts[-1]
     return attempt.landed or (step.commit if finished_it else "")
 
 
 def _send_back(cause: StepRun, broken: dict[str, CheckResult], attempts: int) -> None:
-    """It gets at least one more attempt. That cannot loop: it repairs each step only once."""
+    """Reopen the step that broke others' checks, with at least one more attempt.
+
+    That cannot loop, because a step is sent back only once for each step that it broke.
+    """
     id, result = next(iter(broken.items()))
     what = f"it broke step {id}'s check `{result.command}`"
     if id == cause.id:

@@ -49,7 +49,7 @@ class Gates:
                 await self._journal.log_event("gate-waiting", f"{step.activity}: {cure}", step)
 
     async def open(self, step: StepRun) -> None:
-        """Approve it without the inbox, maybe before the run has reached it."""
+        """Approve a step by a command. The run need not have reached it yet."""
         await self._signals.loaded
         if signal := self._pending_gates().get(step.id):
             self._signals.resolve(signal, "approved", "user")

@@ -71,7 +71,7 @@ class Jobs:
     async def assignment(
         self, name: str, role: Role, nonce: str, commands: Sequence[str] | None
     ) -> Assignment:
-        """`commands` are those that it may run. None is for a reviewer, which may only read."""
+        """Describe a worker that may run `commands`. None is for a reviewer, which only reads."""
         options = self._context.run.options
         worker = role.command or profile_named(self._context.deck.profiles, role.agent)
         handoff = Handoff(self.home / name, nonce)
@@ -148,7 +148,7 @@ class Jobs:
         )
 
     async def check(self, command: str, merged_onto: str, asker: StepRun, kind: str) -> CheckResult:
-        """`asker` is the step whose check it is."""
+        """Run one check for the step `asker`, which may be another than this attempt's."""
         run, words = self._context.run, command
         env = await self.in_folder() | check_variables(asker)
         if not run.options.docker:
@@ -211,7 +211,7 @@ class Jobs:
         return ""
 
     async def in_folder(self) -> dict[str, str]:
-        """The run's variables, leading to this folder where they led to the user's checkout."""
+        """The run's variables, with paths into the user's checkout changed to the step's."""
         run, env = self._context.run, await self._env.get()
         if run.options.docker or run.options.in_place:  # A container never sees the checkout.
             return dict(env)
@@ -223,7 +223,7 @@ class Jobs:
         return dict(self._redirected)
 
     def _worktrees(self) -> list[str]:
-        """Also those that are yet to be set up, since that may point a shared install at them."""
+        """The run's worktrees, even future ones: a setup may point a shared install at them."""
         run, site = self._context.run, self._context.site
         lanes = range(max(run.options.jobs, len(run.lanes)))
         places = (replace(self._step, alone=False, lane=lane) for lane in lanes)

@@ -32,7 +32,10 @@ class RunJournal:
         self._unsaved_plan: Plan | None = None
 
     def plan_replaced(self) -> None:
-        """Steps are stored by position, so saves hold them all until one has stored the plan."""
+        """Call this after an edit.
+
+        Steps are stored by position, so the next save stores them all.
+        """
         self._positions = {step.id: position for position, step in enumerate(self._run.steps)}
         self._unsaved_plan = self._deck.part(Runs).plan(self._run)
 

@@ -46,13 +46,13 @@ def caption_lanes(deck: Deck, steps: Iterable[StepRun]) -> None:
 
 
 async def close_idle_lanes(deck: Deck, run: Run) -> None:
-    """An idle pane would show an old failure, and offer to run its last job again."""
+    """Close the panes that no step holds. They would show an old failure, and offer a rerun."""
     held = {step.lane for step in run.steps}
     await _close(deck, [id for number, id in enumerate(run.lanes) if number not in held])
 
 
 async def close_if_worn(deck: Deck, run: Run, number: int) -> None:
-    """Each program adds a file to its pane's log, and makes the next a little slower to start."""
+    """Replace a pane that has run many programs, since each makes the next slower to start."""
     sessions = map(deck.sessions.open.get, run.lanes[number : number + 1])
     await _close(deck, [s.id for s in sessions if s and s.record.launches >= _MOST_PROGRAMS])
 

@@ -20,7 +20,7 @@ _LONGEST_RESET_SECONDS = 35 * 86400
 
 
 class CapReached(TermdeckError):
-    """It pauses the run, where another error would fail it. Its text says how to go on."""
+    """Pauses the run, whereas any other error fails it. Its text says how to go on."""
 
 
 def wait_for(settings: Settings, outcome: Outcome, waits: int) -> tuple[float, str]:
@@ -65,7 +65,7 @@ async def budget_of(deck: Deck, run: Run) -> float:
 
 
 async def cap_on_attempts(deck: Deck, run: Run) -> str:
-    """As `overspent`, for work under way, which a slip in the config must not throw away."""
+    """Like `overspent`, but an error in the config is ignored, so that it ends no running work."""
     with suppress(ConfigError):
         return first_reached(await _caps(deck, run))
     return _own_cap(run).reached

@@ -157,7 +157,7 @@ def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path, dropped:
 
 
 def taking_over(last: Attempt, transcript: Path | None) -> str:
-    """Follows the briefing of a worker that goes on where another agent had to stop."""
+    """The end of the briefing for a worker that goes on where another agent had to stop."""
     changed = last.evidence.changed[:_LISTED_FILES] if last.evidence else []
     return "\n\n" + _joined(
         f"Its worker was another agent, {last.agent}, and you take over.",

@@ -20,7 +20,7 @@ _MOST = 20
 
 
 def programs_behind(checks: Sequence[str], folder: Path) -> list[str]:
-    """Only those that a worker could be granted if the check named them. It blocks."""
+    """The programs in the checks' recipes, if a worker could be granted them. It blocks."""
     lines = list(checks)
     for line in lines:
         lines += [one for one in _recipe(line, folder) if one not in lines]
@@ -47,7 +47,7 @@ def _recipe(line: str, folder: Path) -> Iterator[str]:
 
 
 def _rule_lines(text: str, runner: str, targets: Sequence[str]) -> Iterator[str]:
-    """A target with commands of its own is only prepared by those that it depends on."""
+    """The commands of these targets. A target's dependencies count only if it has no commands."""
     values = {"MAKE": "make", **dict(_ASSIGNMENT.findall(text))}
     for names, needs, body in _RULE.findall(text):
         if not set(names.split()).isdisjoint(targets):
@@ -58,7 +58,7 @@ def _rule_lines(text: str, runner: str, targets: Sequence[str]) -> Iterator[str]
 
 
 def _script_lines(manifest: str, name: str) -> Iterator[str]:
-    """A package's own tools are on the PATH of its scripts only, so a worker needs `npx`."""
+    """An npm script, and its tools after `npx`, since they are on the PATH of scripts only."""
     with suppress(ValueError, KeyError, TypeError):
         yield (script := str(json.loads(manifest)["scripts"][name]))
         programs = (one.removesuffix(" *") for one in grants_for(script) if one.endswith(" *"))

@@ -60,7 +60,7 @@ async def within_rights_of(context: RunContext, access: WorkerRights, agent: str
 
 
 def rights_text(assignment: Assignment) -> str:
-    """Empty for a shell command, which nothing confines."""
+    """Tell a worker what it may do. The text is empty for a shell command, which is unconfined."""
     worker, access = assignment.worker, assignment.access
     if isinstance(worker, str):
         return ""

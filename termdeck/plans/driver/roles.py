@@ -28,7 +28,7 @@ def checks_for(step: Step, plan: Plan, options: RunOptions) -> list[str]:
 
 
 def own_checks(step: Step, plan: Plan, options: RunOptions) -> list[str]:
-    """Those that the plan or the command line asks of it."""
+    """The checks that the plan or the command line asks of a step, without the project's."""
     return list(dict.fromkeys(filter(_can_fail, [*checks_of(step, plan), *options.checks])))
 
 
@@ -70,5 +70,5 @@ def access_for(
 
 
 def _can_fail(check: str) -> bool:
-    """The shell exits 0 for a blank or a comment, which would pass for proof."""
+    """Whether it runs anything. A blank or a comment exits 0, which would look like proof."""
     return any(line.strip()[:1] not in ("", "#") for line in check.split("\n"))

@@ -25,7 +25,7 @@ from termdeck.plans.workers.trust import require_trust_for_run
 
 _UNFIT = (Trouble.LOGIN, Trouble.CREDIT, Trouble.UNTRUSTED, Trouble.MISSING)
 _UNFIT_SECONDS = 365 * 86400
-"""Until the run is resumed, in effect."""
+"""How long a stand-in that cannot work is passed over. A resume ends that."""
 
 
 def available(run: Run, planned: Role) -> Role:
@@ -36,14 +36,14 @@ def available(run: Run, planned: Role) -> Role:
 
 
 def as_recorded(run: Run, planned: Role, agent: str) -> Role:
-    """The role of a job that is under way, for which `agent` was stored."""
+    """The role of a job that was started with `agent`: the planned one, or a stand-in's."""
     return Role(agent) if planned.agent not in ("", agent) and agent in run.stand_ins else planned
 
 
 def check_stand_in(
     profiles: Profiles, name: str, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> str:
-    """Its proper name. It blocks, and raises if it could not take over with nobody there."""
+    """Raise if the agent could not take over unattended, or else return its name. It blocks."""
     profile = agent_for_run(profiles, name, options, cwd, env)
     if not options.docker and (lack := missing_requirement(profile, env)):
         raise TermdeckError(f"{profile.name} {lack}")
@@ -58,7 +58,10 @@ def check_stand_in(
 
 
 def is_waited_out(run: Run, planned: Role, agent: str, outcome: Outcome) -> bool:
-    """A stand-in that cannot work stops no run, since the chosen agent will be back."""
+    """Whether the run waits and tries again, instead of stopping.
+
+    A stand-in that cannot work stops no run, since the chosen agent will be back.
+    """
     is_stand_in = as_recorded(run, planned, agent) != planned
     return outcome.trouble in WAITED_OUT or (is_stand_in and outcome.trouble in _UNFIT)
 

@@ -111,7 +111,10 @@ class Verifier:
         return "\n".join(filter(None, [summary, result.output, note]))
 
     async def _failed_review(self, step: Step, reviewer: Role) -> str:
-        """With no verdict the work is not refused. It lands, and is unverified."""
+        """Why the reviewer rejects the step, or "".
+
+        Without a verdict it lands, but is unverified.
+        """
         while True:
             given = [review for review in self._evidence.reviews if review.step == step.id]
             if given and given[-1].passed is False:
@@ -126,7 +129,7 @@ class Verifier:
             await self._context.journal.save(self._step)
 
     async def _review(self, step: Step, reviewer: Role, name: str) -> Outcome:
-        """Run the reviewer; again after a rate limit or an interruption, which fails no step."""
+        """Run the reviewer. It runs again after a rate limit or an interruption."""
         context, attempt = self._context, self._attempt
         nonce = hashlib.sha256(f"{attempt.nonce} {name}".encode()).hexdigest()[:32]
         patch_file = context.journal.folder.patch(self._step, attempt)

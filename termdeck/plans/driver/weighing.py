@@ -39,7 +39,11 @@ class Weighing:
         self._attempt = step.attempts[-1]
 
     async def doubts(self, ids: Sequence[str], beside: Iterable[str]) -> list[Doubt]:
-        """Also fills in `turned`. The steps `beside` were worked on at the same time."""
+        """The doubts about the steps `ids`. It also fills in the evidence's `turned`.
+
+        The steps `beside` were worked on at the same time, so their work may have made a check
+        pass.
+        """
         evidence, site = self._evidence, self._context.site
         inner = (path for path in evidence.changed if path.endswith(HOLDS_ITS_TESTS))
         paths = {*evidence.sensitive, *inner}
@@ -94,7 +98,10 @@ class Weighing:
         return [*lasting, *lack_of_proof(commands, own or [one.command for one in turned], own)]
 
     async def _undone_steps(self) -> list[Finding]:
-        """The final checks guard an earlier step only if one of them rests on its work."""
+        """Find earlier steps whose work this one removes.
+
+        A step that turned a check green is left out, because the final checks will guard its work.
+        """
         context, changed = self._context, {*self._evidence.changed}
         unguarded = [
             (step, attempt)
@@ -152,7 +159,7 @@ class Weighing:
 
 
 def _undo(folder: Path, files: Iterable[str], originals: Mapping[str, bytes | None]) -> None:
-    """No file that existed has become a link, or it would be in doubt already."""
+    """Put files back as they were. None has become a link, or there would be a doubt already."""
     for path in files:
         if (content := originals.get(path)) is not None:
             (folder / path).write_bytes(content)

@@ -69,7 +69,10 @@ class Committer:
         return await blocking(_read_message, file)
 
     async def judge_message(self, text: str, folder: Path) -> None:
-        """For a commit that is made already, so that a new message would not help."""
+        """Have the commit-msg hook judge an existing commit.
+
+        What it adds to the message is dropped.
+        """
         file = await blocking(_write_message, folder, text)
         if not (ran := await self._hook(COMMIT_MESSAGE, folder, None, [str(file)])).passed:
             cure = "reword that commit, or squash the work"
@@ -104,7 +107,10 @@ class Committer:
             return (await blocking(made.read_text)).strip()
 
     async def signed_copies(self, commits: Sequence[str], known: dict[str, str]) -> None:
-        """Add to `known` a copy of each that is unsigned, or follows one. Parents come first."""
+        """Sign a copy of each commit that is unsigned or follows one, and add it to `known`.
+
+        `commits` must have parents before their children.
+        """
         for id in commits if self.rules.signs else ():
             old = await blocking(read_commit, self.rules.checkout, id)
             parents = [known.get(parent, parent) for parent in old.parents]
@@ -136,7 +142,7 @@ class Committer:
                 await blocking(link.unlink, missing_ok=True)
 
     def _unmounted(self, program: Path | None, folder: Path) -> list[Path]:
-        """What a hook is made of, beyond the workspace and repository that a container has."""
+        """The hook's files that a container lacks: those outside the worktree and `.git`."""
         if program is None:
             return []
         hooks = self.rules.hooks
@@ -147,7 +153,7 @@ class Committer:
 
 
 def _lend(packages: Path, link: Path) -> Path | None:
-    """Returns the link, unless the folder has packages of its own or there are none to lend."""
+    """Link to the packages and return the link, unless there are none or the place is taken."""
     if os.path.lexists(link) or not packages.is_dir():
         return None
     link.symlink_to(packages)
@@ -155,7 +161,7 @@ def _lend(packages: Path, link: Path) -> Path | None:
 
 
 def write_anew(file: Path, content: bytes) -> None:
-    """For a file in a worktree's git folder, where a container may have left a link."""
+    """Write a file in a worktree's git folder, without following a link that a container left."""
     file.unlink(missing_ok=True)
     with file.open("xb") as new:
         new.write(content)
@@ -169,7 +175,7 @@ def _encoded(message: str) -> bytes:
 
 
 def _write_message(folder: Path, text: str) -> Path:
-    """Where git keeps it, since some hooks ignore their argument and look there."""
+    """Write the message where git would, since some hooks ignore their argument and look there."""
     file = git_folder(folder) / "COMMIT_EDITMSG"
     write_anew(file, _encoded(text.rstrip("\n") + "\n"))
     return file

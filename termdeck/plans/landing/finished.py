@@ -1,4 +1,4 @@
-"""The event of a finished worktree. It is apart, so that a listener imports nothing heavy."""
+"""The event of a finished worktree. It has its own file, so a listener imports nothing heavy."""
 
 from termdeck.core.dataclass import dataclass
 from termdeck.deck.tabs import Viewpoint
@@ -12,4 +12,4 @@ class WorktreeFinished:
     landed: bool
     """It was merged, or became a pull request."""
     viewpoint: Viewpoint | None
-    """Of the user in the deck who finished it."""
+    """The viewpoint of the user who finished it, if they did so in the deck."""

@@ -166,7 +166,7 @@ class Landing:
         return head, result
 
     async def _judge_messages(self, committer: Committer, merge: Merge) -> None:
-        """An agent's own commits meet no hook in a worktree that lacks husky's folder."""
+        """Judge the messages of the agent's commits, since husky's hooks skip a new worktree."""
         repository, others = self._linked.repository, [merge.target, self._work.began_at]
         for id in await blocking(merging.unpublished, repository, merge.head, others):
             commit = await blocking(read_commit, repository, id)
@@ -175,7 +175,10 @@ class Landing:
                 self._worded.add(commit.message)
 
     async def _with_hooks_changes(self, committer: Committer, merge: Merge) -> str:
-        """The pre-commit hook sees all the work at once, since its commits may have skipped it."""
+        """Run the pre-commit hook on all the work, since its commits may have skipped the hook.
+
+        Returns the work's tip, which is a new commit if the hook changed files.
+        """
         tree = await blocking(tree_of, self._linked.repository, merge.head)
         if not committer.has_hook(PRE_COMMIT) or (merge.fork, tree) in self._passed:
             return merge.head
@@ -196,7 +199,7 @@ class Landing:
     async def _commit(
         self, committer: Committer, merge: Merge, hook: str, merged: str, message: str
     ) -> str:
-        """The commit that merges `merged`, or with "" the squash."""
+        """Make the commit that merges `merged`. If that is "", make the squashed commit."""
         tree, folder = merge.tree, self._trial.folder
         if committer.has_hook(hook, *MESSAGE_HOOKS):
             await self._trial.stage(tree, merge.onto, merged)
@@ -206,7 +209,10 @@ class Landing:
         return await self._committer.commit(tree, [*filter(None, [merge.target, merged])], message)
 
     async def _gated(self, committer: Committer, hook: str, folder: Path) -> str:
-        """The tree that the hook passes. One that mends files and fails gets a second look."""
+        """Run a hook, and return the tree that it passes.
+
+        If it rewrites files and fails, rerun it.
+        """
         git = Git(folder)
         before = await blocking(git.line, "write-tree")
         try:
@@ -225,7 +231,7 @@ class Landing:
 
 
 def _squashed(given: str, messages: Sequence[str]) -> str:
-    """The trailers stay, since by them a plan that is run again knows its merged steps."""
+    """The message of a squash. It keeps the trailers, by which a later run knows merged steps."""
     joined = "\n".join(messages)
     trailers = "".join(dict.fromkeys(f"{one.strip()}\n" for one in _STEP_TRAILER.findall(joined)))
     text = given or re.sub(r"\n{3,}", "\n\n", _STEP_TRAILER.sub("", joined)).strip()

@@ -54,7 +54,7 @@ class LandingCaller:
     deck: Deck
     env: Mapping[str, str]
     viewpoint: Viewpoint | None
-    """Of a user in the deck, who is shown the pane and can answer it."""
+    """Set if the caller is in the deck. They are then shown the pane, and can answer it."""
     tell: Callable[[str], object]
 
 
@@ -95,7 +95,7 @@ async def landing_of(
 
 
 async def image_of(deck: Deck, linked: LinkedWorktree) -> Image | None:
-    """The one in which some of a worktree's files were written. They are run nowhere else."""
+    """The image in which some of a worktree's files were written. They may run only there."""
     records = deck.sessions.records.values()
     there = [one.image for one in records if Path(one.cwd).is_relative_to(linked.path)]
     return await blocking(noted_image, linked.path) or next(filter(None, there), None)
@@ -136,7 +136,7 @@ def _locked(lock: Path, name: str) -> Iterator[None]:
 
 
 class _OneLane:
-    """It opens when the first program needs it, since many landings run none."""
+    """A landing's pane. It opens when the first program needs it, since many landings run none."""
 
     def __init__(self, caller: LandingCaller, name: str, folder: Path) -> None:
         self._deck, self._viewpoint = caller.deck, caller.viewpoint

@@ -45,14 +45,14 @@ class LandingPane:
     limits: WorkerLimits
     container: Container | None
     tell: Callable[[str], object]
-    """Is told what runs now."""
+    """Called with a few words on each program as it starts."""
     attended: bool = False
     """The user has the pane before them, and can answer it."""
 
     async def check(
         self, what: str, command: str, folder: Path, env: Mapping[str, str]
     ) -> ProgramResult:
-        """With no input, and in the container, exactly as a step's check runs."""
+        """Run a check as a step's check runs: with no input, and in the container if any."""
         program = await asyncio.to_thread(
             check_program, command, str(folder), env, what, self.container
         )
@@ -61,7 +61,7 @@ class LandingPane:
     async def hook(
         self, what: str, command: str, folder: Path, needs: Sequence[Path]
     ) -> ProgramResult:
-        """A container can read the paths that it `needs`."""
+        """Run a git hook. In a container, the paths that it `needs` are mounted read-only."""
         if (container := self.container) is not None:
             volumes = (*container.settings.volumes, *(f"{path}:{path}:ro" for path in needs))
             container = replace(container, settings=replace(container.settings, volumes=volumes))
@@ -73,7 +73,7 @@ class LandingPane:
     async def trusted(
         self, what: str, command: str, folder: Path, seconds: float = 0
     ) -> ProgramResult:
-        """A command that loads none of the work's files, so it needs no container."""
+        """Run a command outside any container. It must load none of the work's files."""
         # gpg asks for its passphrase on the terminal that this variable names.
         asking = "GPG_TTY=$(tty); export GPG_TTY; " if self.attended else ""
         env = {**self.env, "GIT_PAGER": "cat"}

@@ -29,7 +29,7 @@ class Publisher:
     no_hooks: bool
 
     async def push(self, branch: str, folder: Path) -> str:
-        """`folder` has the branch's files, for a pre-push hook that tests them."""
+        """Push from `folder`, which holds the branch's files for a pre-push hook to test."""
         config = self.rules.config
         # A relative folder of hooks would be looked for in the worktree.
         hooks = ["-c", f"core.hooksPath={self.rules.hooks}"] if "core.hookspath" in config else []
@@ -43,7 +43,7 @@ class Publisher:
         return f"pushed {branch} to {self.remote}"
 
     async def pull_request(self, branch: str, base: str, title: str, text: str) -> str:
-        """Returns its address. One that is open already gets the new text."""
+        """Open a pull request, or update the text of the one that is open. Returns its address."""
         if len(text := masked(text)) > _LONGEST_TEXT:
             text = f"{text[:_LONGEST_TEXT]}\n\nThe rest is too long to show here.\n"
         with tempfile.TemporaryDirectory() as scratch:
@@ -61,7 +61,10 @@ class Publisher:
         return address or one_line(ran.output.rpartition("\n")[2], 200)
 
     def _head(self, branch: str) -> str:
-        """With several remotes this one may be a fork, whose owner gh must be told."""
+        """The branch as gh names it.
+
+        With several remotes it may be in a fork, so its owner is added.
+        """
         named = _OWNER.fullmatch(self.rules.config[f"remote.{self.remote}.url"])
         return f"{named['owner']}:{branch}" if named and len(_remotes(self.rules)) > 1 else branch
 

@@ -10,14 +10,14 @@ from termdeck.core.session import Image
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 
 LandingChecks = Mapping[tuple[str, str], Mapping[str, str]]
-"""The variables for each check, by its command and the step that it needs to be told of."""
+"""Each check's variables. The key is its command, and its step if its result depends on that."""
 
 
 @dataclass(frozen=True)
 class LandingWay:
     squash: bool = False
     keep: bool = False
-    """Nothing is merged here."""
+    """The work stays on its own branch, and is not merged."""
     pr: bool = False
     push: bool = False
     message: str = ""
@@ -32,13 +32,13 @@ class LandingWay:
 @dataclass(frozen=True)
 class LandingWork:
     linked: LinkedWorktree
-    """Its `base` is where it lands."""
+    """The worktree and its branch. The work lands on its `base`."""
     image: Image | None = None
-    """The one that it was written in. Its files are run nowhere else."""
+    """The container image that it was written in. Its files may run only there."""
     env: Mapping[str, str] = field(default_factory=dict)
-    """Variables that it was made with. The caller's go over them."""
+    """The variables that it was made with. The caller's replace those of the same name."""
     checks: LandingChecks = field(default_factory=dict)
-    """Beside the project's."""
+    """The checks that must pass in addition to the project's."""
     began_at: str = ""
     """The commit that it started from, if that is known. What came before is the user's."""
     title: str = ""

@@ -59,7 +59,7 @@ class Trial:
         return env
 
     async def stage(self, tree: str, parent: str, merged: str = "") -> None:
-        """As just before a commit on `parent`, or one that merges `merged` into it."""
+        """Arrange the worktree as it is just before a commit on `parent`, or a merge into it."""
         await blocking(self._worktree.show, tree, parent)
         note = await blocking(git_folder, self.folder) / "MERGE_HEAD"
         if merged:
@@ -79,7 +79,7 @@ class Trial:
                 raise CheckFailed(command, ran, self._linked)
 
     def remove(self) -> None:
-        """It holds nothing but copies. It blocks."""
+        """Remove the worktree. It holds only copies, so nothing is lost. It blocks."""
         if self._worktree.exists:
             with suppress(GitError):
                 self._worktree.remove()

@@ -78,7 +78,7 @@ class MarkdownBlock:
 
 
 def read_blocks(lines: Sequence[str]) -> list[MarkdownBlock]:
-    """The top-level blocks. A list is not one: its items are."""
+    """The top-level blocks. Each item of a list is a block, and the list itself is none."""
     from mistune import BlockParser, BlockState
 
     plain = _plain(lines)
@@ -144,7 +144,11 @@ class _BlockReader:
         return blocks
 
     def _meant_inside(self, block: MarkdownBlock, before: MarkdownBlock) -> bool:
-        """People indent by two under `1.`, and by three under `10.`; CommonMark wants more."""
+        """Whether a block is meant as part of the item before it.
+
+        People indent by two under `1.` and by three under `10.`, which is less than CommonMark
+        asks.
+        """
         deeper = _indent(self._plain[block.start]) - _indent(self._plain[before.start])
         return before.kind == "item" and block.kind != "heading" and deeper >= 2
 

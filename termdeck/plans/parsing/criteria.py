@@ -27,7 +27,7 @@ def criteria_in(
 
 
 def _inline(lines: list[str]) -> Iterator[str]:
-    """Such as `**Verify**: the page opens`, with the lines that it runs on to."""
+    """Criteria after a label, such as `**Verify**: the page opens`, with the lines that follow."""
     found: list[list[str]] = []
     running_on = False
     for line in lines:

@@ -56,7 +56,7 @@ def recognise(outline: Outline) -> Dialect:
 
 
 def _is_outline(outline: Outline, boxed: Sequence[MarkdownBlock]) -> bool:
-    """Phases that only group boxes are a checklist, and so is a plan with a list of to-dos."""
+    """Whether headings are the steps. If they only group boxes, the plan is a checklist."""
     if not (headings := step_headings(outline, [])):
         return False
     if any(is_marked(box) and box.purpose not in CRITERIA for box in boxed):
@@ -172,7 +172,7 @@ def _every_item(outline: Outline) -> Iterator[WrittenStep]:
 
 
 def _is_narrative(section: Section, checked: bool) -> bool:
-    """In a plan with checks, a list of orders under a heading such as `Design` is work."""
+    """Whether a section only explains. In a plan with checks, orders under `Design` are work."""
     if any(is_marked(item) for part in section.walk() for item in part.items):
         return False
     if section.purpose in NEVER_STEPS or (section.name in _NARRATIVE and not section.children):
@@ -196,7 +196,7 @@ FINDERS: Mapping[Dialect, Callable[[Outline, list[PlanProblem]], Iterator[Writte
 LAST_RESORTS: Mapping[Dialect, Callable[[Outline], Iterator[WrittenStep]]] = MappingProxyType(
     {"checklist": _every_box, "heading-groups": _every_item, "outline": any_heading_steps}
 )
-"""For a dialect that the user has named, when all that it would run stands under a note."""
+"""These find steps even under a note. They serve a named dialect whose finder found none."""
 
 
 def arranged(outline: Outline, dialect: Dialect) -> Outline:

@@ -23,7 +23,7 @@ _TASK = re.compile(
 class _NumberedTask:
     section: Section
     item: MarkdownBlock
-    """Without the parts that are indented under it."""
+    """Its list item, without the parts that are indented under it."""
     number: str
     words: str
     optional: bool
@@ -44,7 +44,7 @@ def _opening(item: MarkdownBlock) -> re.Match[str]:
 
 
 def looks_like_kiro(boxes: Sequence[MarkdownBlock]) -> bool:
-    """Boxes numbered `1.`, `2.` and no deeper are a plain checklist."""
+    """Kiro's lists have parts or optional tasks. Boxes numbered only `1.`, `2.` are a checklist."""
     numbered = [box for box in boxes if _opening(box)["number"]]
     every = [_opening(one) for box in boxes for one in box.walk() if one.ticked is not None]
     parts = sum("." in (one["number"] or "") for one in every)
@@ -73,7 +73,7 @@ def kiro_steps(outline: Outline, warnings: list[PlanProblem]) -> Iterator[Writte
 
 
 def task_lines(outline: Outline) -> set[int]:
-    """The lines, from 0, of every task. Optional tasks and parents are no general prose."""
+    """The lines of every task, from 0, so that tasks which are not run are not taken for prose."""
     boxes = (box for _, box in _boxes(outline))
     return {line for box in boxes for line in range(box.start, box.end)}
 

@@ -65,7 +65,7 @@ class Narrative:
 
     def criteria_of(self, entry: WrittenStep) -> tuple[str, ...]:
         own = entry.blocks if entry.parts else entry.blocks[0].children[1:]
-        # A heading such as `Step 4: Verification` makes all of its step neither more nor less.
+        # Under a heading such as `Step 4: Verification`, the text is the work and no criteria.
         whole = entry.blocks[0].purpose if not entry.parts else entry.parts[0].purpose
         found = () if whole in CRITERIA else criteria_in(self._outline, own)
         return (*found, *self._step_criteria.get(entry.line, ()))

@@ -89,7 +89,7 @@ class Outline:
                 self._label(block.children, labelled)
 
     def promoting(self, is_heading: Callable[[str], bool]) -> "Outline":
-        """A copy in which such a first line of a paragraph is a heading, below all real ones."""
+        """A copy in which a paragraph's first line becomes a heading if `is_heading` accepts it."""
         blocks: list[MarkdownBlock] = []
         for block in (one for part in self.sections for one in (part.heading, *part.blocks)):
             if block.kind == "paragraph" and is_heading(line := self.lines[block.start]):
@@ -137,7 +137,10 @@ class Outline:
 
 
 def _within(outer: Purpose, own: Purpose) -> Purpose:
-    """`Tests` under `Risks` is still about risks; `Manual checks` under `Verification` is more."""
+    """The purpose of a heading under another, which is usually its own.
+
+    `Tests` under `Risks` is still about risks, but `Manual checks` under `Verification` is manual.
+    """
     if outer in NEVER_STEPS and own not in NEVER_STEPS:
         return outer
     return own or outer

@@ -32,7 +32,7 @@ _BOLD_LINE = re.compile(r"\s*\*\*[^*]+\*\*[: ✅]*")
 
 
 def with_bold_headings(outline: Outline) -> Outline:
-    """A plan with no heading for a step may have lines such as `**Step 1: Title**`."""
+    """If no heading is a step, take lines such as `**Step 1: Title**` for headings."""
     if step_headings(outline, []):
         return outline
 
@@ -54,7 +54,7 @@ def outline_steps(outline: Outline, warnings: list[PlanProblem]) -> Iterator[Wri
 
 
 def any_heading_steps(outline: Outline) -> Iterator[WrittenStep]:
-    """For a document that the user says is an outline, although nothing in it looks like work."""
+    """Take headings for steps although none looks like work, since the user named this dialect."""
     headings = numbered_headings(outline)
     top = outline.sections[0].children
     sections = top[0].children if top and outline.is_title(top[0]) else top
@@ -86,13 +86,13 @@ def _under_headings(outline: Outline, headings: Sequence[StepHeading]) -> Iterat
 
 
 def _comments_on(step: StepHeading, later: StepHeading) -> bool:
-    """Such as `Phase 1 success criteria`, after `Phase 1`."""
+    """Whether `later` only adds to `step`, as `Phase 1 success criteria` does to `Phase 1`."""
     same = step.number and (step.word, step.number) == (later.word, later.number)
     return bool(same) and purpose_of(later.title) in (*NEVER_STEPS, "notes")
 
 
 def _belongs(section: Section, step: Section, headings: Sequence[StepHeading]) -> bool:
-    """A heading beside a step is part of it only while more steps follow."""
+    """Whether a section is part of a step. One of the same level is, if more steps follow."""
     level, own = section.heading.level, step.heading.level
     between = section.heading.start < headings[-1].section.heading.start
     numbered = NUMBERED.fullmatch(section.heading.text[:1000])
@@ -153,7 +153,7 @@ def _numbered_items(section: Section) -> list[MarkdownBlock]:
 
 
 def _unnumbered(outline: Outline, warnings: list[PlanProblem]) -> Iterator[WrittenStep]:
-    """Under a heading such as `Changes`: its numbered items, its subheadings, or all as one."""
+    """The steps under a heading such as `Changes`: its numbered items, subheadings, or itself."""
     taken: set[Section] = set()
     for section in outline.sections[1:]:
         if section in taken or outline.is_title(section) or section.lists_checks:

@@ -51,7 +51,7 @@ def line_at(text: str, index: int) -> int:
 
 
 def placed_records(plan: RecordedPlan, warnings: list[PlanProblem]) -> Iterator[PlacedStep]:
-    """One by one, as the programs that write these files run them."""
+    """The records as steps that run one by one, as in the programs that write these files."""
     lines: dict[str, int] = {}
     for number, record in enumerate(_needs_first(plan.records, warnings), 1):
         coordinate = f"s1.{number}"
@@ -84,7 +84,7 @@ def placed_records(plan: RecordedPlan, warnings: list[PlanProblem]) -> Iterator[
 
 
 def _needs_first(records: Sequence[StepRecord], warnings: list[PlanProblem]) -> list[StepRecord]:
-    """Their own order, except that each comes after those that it needs."""
+    """The records in their own order, except that each comes after those that it needs."""
     places = {record.name.lower(): place for place, record in enumerate(records)}
     missing = [0] * len(records)
     followers: list[list[int]] = [[] for _ in records]

@@ -32,7 +32,7 @@ _AFTER_NUMBER = (
 )
 NUMBERED = re.compile(rf"{_LEAD}(?P<word>)(?P<number>\d{{1,2}}{_AFTER_NUMBER}", re.I)
 NUMBERED_HIGH = re.compile(rf"{_LEAD}(?P<word>)(?P<number>\d{{1,4}}{_AFTER_NUMBER}", re.I)
-"""It also takes the numbers that only a long plan counts up to."""
+"""Like `NUMBERED`, but it also takes numbers above 99, which only a long plan reaches."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,10 @@ def numbered_headings(outline: Outline) -> list[StepHeading]:
 
 
 def _counted(headings: Iterable[StepHeading], usual: int) -> list[StepHeading]:
-    """A number above the usual may be a year or a status code, unless the count leads up to it."""
+    """Drop headings whose number is above `usual`, unless the count leads up to it.
+
+    Such a number is more often a year or a status code.
+    """
     kept, highest = [], 0
     for one in headings:
         number = max(one.place[:1], default=0)
@@ -105,7 +108,7 @@ def _outermost(headings: Iterable[StepHeading]) -> list[StepHeading]:
 
 
 def _without_mentions(named: Sequence[StepHeading]) -> list[StepHeading]:
-    """A lone `Phase 1 rules` in one chapter is no step, if another has its own run from 1."""
+    """Drop a lone heading such as `Phase 1 rules`, if another chapter has the real `Phase 1`."""
     runs = [list(run) for _, run in groupby(named, lambda one: one.section.parent)]
     firsts = {(run[0].word, run[0].number) for run in runs if len(run) > 2}
     lone = {run[0] for run in runs if len(run) == 1 and not _reads_as_work(run)}
@@ -117,7 +120,7 @@ def _above(heading: StepHeading) -> set[str]:
 
 
 def _outside_asides(headings: Iterable[StepHeading]) -> list[StepHeading]:
-    """Under a heading such as `Testing`, only one that goes on with the steps' count is kept."""
+    """Drop the headings under one such as `Testing`, unless they continue the steps' numbering."""
     kept: list[StepHeading] = []
     for one in headings:
         last = kept[-1] if kept else one
@@ -131,7 +134,7 @@ def _outside_asides(headings: Iterable[StepHeading]) -> list[StepHeading]:
 def _series_of_work(
     numbered: Sequence[StepHeading], warnings: list[PlanProblem]
 ) -> list[list[StepHeading]]:
-    """Each series is the numbered headings under one heading."""
+    """The series that are work. A series is the numbered headings that share one parent."""
     # In `3. Implementation`, over `3.1` and `3.2`, the chapter is not a step, and its parts are.
     chapters = {one.section for one in numbered if purpose_of(one.title) == "work"}
     within = [one for one in numbered if one.section.parent in chapters]
@@ -172,7 +175,10 @@ def _only_divides(named: Sequence[StepHeading], series: Sequence[list[StepHeadin
 
 
 def _is_aside(heading: StepHeading, warnings: list[PlanProblem]) -> bool:
-    """Under `Changes`, `2. Context` is code to write. Among chapters, it is a chapter."""
+    """Whether it is no step.
+
+    `2. Context` is a chapter, except under `Changes`, where it is work.
+    """
     purpose, title = purpose_of(heading.title), heading.title.lower()
     checking = purpose in ("criteria", "manual") and "verif" in title
     aside = (purpose in NEVER_STEPS and not checking) or (

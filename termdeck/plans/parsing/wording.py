@@ -85,7 +85,7 @@ def name_of(text: str) -> str:
 
 
 def purpose_of(text: str) -> Purpose:
-    """The whole name has to fit: `Risk dashboard` is something to build."""
+    """What a heading introduces. Its whole name must match, since `Risk dashboard` is work."""
     if len(text) > _LONGEST_NAME:
         return ""
     name = name_of(re.sub(r"\(.*\)", "", text).replace("&", " and "))

@@ -68,7 +68,11 @@ def undoes(patch: Path, folder: Path, originals: Mapping[str, bytes | None]) -> 
 def lack_of_proof(
     checks: Sequence[str], turned: Sequence[str], own: Sequence[str]
 ) -> list[Finding]:
-    """`own` are those of the checks that `turned` green for which no other work can account."""
+    """The doubt that remains unless one of the step's own checks has turned green.
+
+    `turned` are the checks that failed before the work and pass now. `own` are those among them
+    that no other step's work can account for.
+    """
     if not checks:
         return [(DoubtKind.NO_CHECK, "it has no check")]
     if not turned:

@@ -27,7 +27,7 @@ class UncommittedFiles:
     record: Path
     """Lists the ignored files that the folder was given."""
     began: Path
-    """A file as old as the step's work."""
+    """A file whose modification time says when the step's work began."""
     plan: str
 
     def note_given(self, afresh: bool) -> None:
@@ -41,7 +41,7 @@ class UncommittedFiles:
         self.began.touch()
 
     def set_aside(self) -> list[str]:
-        """Returns what the checks will not see."""
+        """Move the worker's ignored files out of the folder, and return their names."""
         if self.folder == self.checkout or not self.record.exists():
             return []
         if not self._list.exists():
@@ -63,7 +63,7 @@ class UncommittedFiles:
         )
 
     def put_back(self) -> None:
-        """A file that a check has made again stays as the check made it."""
+        """Undo `set_aside`. A file that a check has made again stays as the check made it."""
         if self.folder == self.checkout or not self._list.parent.exists():
             return
         found = json.loads(self._list.read_bytes()) if self._list.exists() else {}
@@ -138,7 +138,10 @@ class UncommittedFiles:
         return next(whole, self.folder / name)
 
     def _drop_empty_folders(self) -> Iterator[str]:
-        """git commits no empty folder."""
+        """Remove the folders that hold no file, since git would not commit them.
+
+        Yields their names.
+        """
         for name in self._others():
             inside = [*os.walk(self.folder / name)]
             if inside and not any(files for _, _, files in inside):
@@ -170,7 +173,7 @@ def _stamp(path: Path) -> int:
 
 
 def _files_under(top: Path, root: Path, hidden: bool = True) -> Iterator[str]:
-    """Links count as files. Tools keep their caches in the folders that `hidden` adds."""
+    """The files and links under `top`. Without `hidden`, dot files and caches are left out."""
     with suppress(OSError):
         for entry in [*os.scandir(top)]:
             if not hidden and entry.name.startswith((".", "__pycache__")):

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from termdeck.core.run import CheckResult
 
 IN_PLACE = ""
-"""The name of the user's own folder as a tree. What is known of it ends when a worker starts."""
+"""Stands for the user's own folder among the trees.
+
+Its results are dropped when a worker starts.
+"""
 
 _FAILING_TEST = re.compile(r"^\W*(?:FAIL|ERROR|not ok)\w*[\W\d]+(\S+)", re.MULTILINE)
 
@@ -28,7 +31,7 @@ class KnownResults:
     def __init__(self) -> None:
         self.on: defaultdict[str, dict[Check, CheckResult]] = defaultdict(dict)
         self.running: defaultdict[Check, asyncio.Lock] = defaultdict(asyncio.Lock)
-        """Steps that start together wait for one run of a check that they share."""
+        """A lock for each check, so that steps which start together share one run of it."""
         self.surveyed = False
         """The programs of all the plan's checks have been looked for."""
         self.surveying = asyncio.Lock()

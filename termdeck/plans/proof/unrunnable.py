@@ -30,7 +30,7 @@ _TOOLS = frozenset(
     "pytest mypy ruff flake8 pylint black tox nox coverage pyright python python3 uv poetry".split()
     + "node npm npx pnpm yarn cargo go make cmake mvn gradle dotnet docker".split()
 )
-"""A plan may well mention one of these, and no step is going to write it."""
+"""A missing one of these is hopeless even if the plan mentions it, since no step will write it."""
 _PROVIDES = re.compile(
     r"\b(install|set ?up|scaffold|bootstrap|entry.?point|console.script|dependenc)", re.IGNORECASE
 )
@@ -59,7 +59,10 @@ class Obstacle:
 def obstacle_in(
     result: CheckResult, steps: Iterable[Step], folder: Path, checkout: Path
 ) -> Obstacle | None:
-    """`steps` are those that may yet provide what the check lacks. It blocks."""
+    """Why a check could not run, or None if it ran. `steps` may yet provide what it lacks.
+
+    It blocks.
+    """
     command = result.command
     if result.exit_code == 2 and (broken := bad_syntax([command])):
         return broken
@@ -92,7 +95,7 @@ def obstacle_in(
 
 
 def bad_syntax(commands: Iterable[str]) -> Obstacle | None:
-    """It blocks, and runs none of them."""
+    """The first command that the shell cannot parse. It blocks, and runs none of them."""
     for command in filter(_MAY_BE_MALFORMED.search, commands):
         read = subprocess.run(["/bin/sh", "-n", "-c", command], capture_output=True, check=False)
         if read.returncode:
@@ -119,7 +122,7 @@ def _missing(result: CheckResult) -> tuple[str, str] | None:
 
 
 def _is_left_behind(missing: str, folder: Path, checkout: Path) -> bool:
-    """Whether the user has it, and no worktree gets it. A tracked file was removed by a step."""
+    """Whether the user's checkout has the file untracked, so that no worktree gets it."""
     for path in (missing, f"node_modules/.bin/{missing}"):
         if os.path.exists(checkout / path) and not os.path.exists(folder / path):
             return not Git(checkout).run("ls-tree", "HEAD", "--", path, accept=(0, 128))

@@ -16,7 +16,7 @@ _KEYS: tuple[Callable[[Step], Hashable], ...] = (
     instructions,
     lambda step: step.title,
 )
-"""The surest first. Positions count for nothing, since one new step shifts all after it."""
+"""What steps are matched by, surest first. Position is not used, since a new step shifts it."""
 
 
 def matched(old: Sequence[Step], new: Sequence[Step]) -> dict[str, Step]:

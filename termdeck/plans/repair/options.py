@@ -22,7 +22,10 @@ _LISTS = {
 def changed_options(
     old: RunOptions, asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings
 ) -> RunOptions:
-    """What was not asked for stays, except for the commands that come from the settings."""
+    """The old options with those that were `asked` for.
+
+    Commands from the settings are read again.
+    """
     fresh, new = options_from(asked, settings, own), replace(old)
     names = (field.name for field in fields(RunOptions))
     given = {name for name in names if _is_given(asked.get(name))}
@@ -68,5 +71,5 @@ def option_changes(old: RunOptions, new: RunOptions, now: float) -> Iterator[str
 
 
 def _is_given(value: object) -> bool:
-    """0 is given: it lifts a limit."""
+    """0 counts as given, since it lifts a limit."""
     return value is not None and value is not False and value != []

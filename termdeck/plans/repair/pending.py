@@ -34,7 +34,7 @@ _IGNORING = "`--edits ignore` goes on with the plan as it was"
 
 
 class DoubtfulEdits(TermdeckError):
-    """The plan has edits that the user must own to."""
+    """The plan has edits that a worker may have made, so the user must confirm them."""
 
     def __init__(self, why: str, changes: list[str]) -> None:
         more = len(changes) - _DOUBTFUL_TOLD
@@ -54,7 +54,7 @@ class Repair:
     edited: EditedPlan | None
     plan_config: str
     remark: str
-    """For the user, on edits that were not taken up."""
+    """A line for the user on why the plan's file was not read again, or ""."""
 
     @property
     def changes(self) -> list[str]:
@@ -73,7 +73,7 @@ class Repair:
         self.revision.plan = replace(plan, steps=tuple(map(lent, plan.steps)))
 
     async def write_plan(self) -> None:
-        """The run's own copy, which goes onto its branch with the next step."""
+        """Write the edits into the run's copy, which goes onto its branch with the next step."""
         run, folder, revision = self.driver.run, self.driver.journal.folder, self.revision
         if self.edited is None:
             return
@@ -85,7 +85,7 @@ class Repair:
         await blocking(folder.exposed_plan.unlink, missing_ok=True)
         for step in run.steps:
             if run.options.in_place and step.lane is not None and step.base:
-                # Or the edit would be undone with the worker's, once the attempt ends.
+                # Otherwise the attempt's end would undo the edit, as if the worker had made it.
                 home = folder.attempt(step, step.attempts[-1])
                 await blocking(plan_file.remember, Path(run.project), home)
 
@@ -179,7 +179,7 @@ async def _revision(run: Run, old: Plan, edited: EditedPlan, asked: Mapping[str,
 
 
 def _shared(revision: Revision, exposed: Revision) -> list[str]:
-    """The user may have changed the same step further, and still kept part of a worker's edit."""
+    """The changes that a worker may have made. That is any change to a step that it edited."""
     same_step = tuple(f"{id}: " for id in exposed.edited)
     return [one for one in revision.changes if one in exposed.changes or one.startswith(same_step)]
 

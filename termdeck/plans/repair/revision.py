@@ -25,7 +25,7 @@ class Revision:
 
 
 def revised(run: Run, old: Plan, new: Plan, earlier: Mapping[str, Step]) -> Revision:
-    """`earlier` is what `matched` found."""
+    """Compare two plans. `earlier` has the old form of each new step, as `matched` found it."""
     states = {state.id: state for state in run.steps}
     steps = _with_lasting_ids(run, new, earlier)
     revision = Revision(new, [*plan_changes(old, new)])
@@ -60,7 +60,7 @@ def waiting_past(plan: Plan, done: Collection[str]) -> Plan:
 def _compare(revision: Revision, was: Step, now: Step, state: StepRun) -> None:
     told = [*step_changes(was, now)]
     if state.state is not StepState.COMPLETED:
-        # A step that has landed once was ticked by the run.
+        # If the step has landed before, the tick is the run's and not the user's.
         if now.done and not (was.done or state.commit or any(a.landed for a in state.attempts)):
             revision.ticked.add(now.id)
             told.append("ticked, so it counts as done")
@@ -98,5 +98,5 @@ def _lettered(id: str) -> Iterator[str]:
 
 
 def _off_the_plan(step: Step) -> Step:
-    """It has no place in the file, and its checks no longer count."""
+    """A finished step that was removed from the file. It stays, but its checks no longer count."""
     return replace(step, coordinate="", after=(), checks=(), files=(), group="", line=0, boxes=())

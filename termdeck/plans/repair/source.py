@@ -26,9 +26,9 @@ class EditedPlan:
     plan: Plan
     digest: str
     doubt: str
-    """Why all of its edits may not be meant for the run, or ""."""
+    """Why the edits may not be the user's, or may not be meant for this run; or ""."""
     exposed: Plan | None
-    """The plan as an attempt left it. What differed in it already may be that worker's doing."""
+    """The plan as it was when an attempt ended. Edits that it has already may be the worker's."""
 
 
 def digest_of(plan_file: str, plan_config: str) -> str:
@@ -46,7 +46,7 @@ def note_exposure(run: Run, attempt: Attempt, folder: RunFolder) -> None:
 def edited_plan(
     run: Run, plan: Plan, folder: RunFolder, config: str, dialect: str
 ) -> EditedPlan | None:
-    """None if nothing was edited. `config` and `dialect` are those that the command named."""
+    """Read the edited plan, or return None. `config` and `dialect` come from the command."""
     original, plan_config = Path(run.plan_file), config or run.plan_config
     digest, copy = digest_of(run.plan_file, plan_config), _read(folder.plan) or b""
     if (content := _read(original)) is None:
@@ -78,7 +78,7 @@ def edited_plan(
 
 
 def _edited_in_worktree(run: Run, copy: bytes) -> Path | None:
-    """The worktree's copy counts if it was saved after the run had stopped."""
+    """The plan in the run's worktree, if it was edited there after the run had stopped."""
     if run.options.in_place or run.ended_at is None or not plan_path_in(run):
         return None
     path = Path(run.folder, plan_path_in(run))

@@ -20,7 +20,7 @@ _OUTPUT_LINES = 8
 
 
 def report_of(run: Run) -> Json:
-    """Its texts are safe to print."""
+    """The whole report. Its texts are masked, and safe to print."""
     return report_head(run) | {"steps": [step_report(step) for step in run.steps]}
 
 
@@ -42,7 +42,7 @@ def report_head(run: Run) -> Json:
 
 
 def step_report(step: StepRun, room: int | None = None) -> Json:
-    """What its worker said is cut to about `room` characters."""
+    """One step of the report. What its worker said is cut to about `room` characters."""
     seconds = sum(map(_seconds, step.attempts))
     said = (one.outcome.report for one in reversed(step.attempts) if one.outcome)
     evidence = next((one.evidence for one in reversed(step.attempts) if one.evidence), None)
@@ -71,7 +71,7 @@ def step_report(step: StepRun, room: int | None = None) -> Json:
 
 
 def _shortened(text: str, room: int | None) -> str:
-    """Between words, since half a secret would not be masked."""
+    """Cut the text between two words, since half a secret would not be masked."""
     if room is None or len(text) <= room:
         return text
     return " ".join([*text[:room].rsplit(maxsplit=1)[:-1], "…"])

@@ -111,7 +111,7 @@ def _why_unverified(step: StepRun) -> str:
 
 
 def _landed_doubts(step: StepRun, kind: DoubtKind) -> list[str]:
-    """From the work that landed. What a refused attempt removed is no loss."""
+    """The doubts of one kind about work that landed. What a refused attempt removed is no loss."""
     weighed = (one.evidence.doubts or () for one in step.attempts if one.evidence and one.landed)
     doubts = [doubt for some in weighed for doubt in some]
     doubts += step.doubts if step.state is StepState.COMPLETED else ()

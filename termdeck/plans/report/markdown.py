@@ -7,13 +7,13 @@ from termdeck.core.run import Run
 from termdeck.plans.report.contents import Json, facts_of, report_head, step_report
 
 _MOST_CHARACTERS = 60_000
-"""GitHub takes 65,536."""
+"""GitHub refuses a pull request whose text has over 65,536 characters."""
 _CUT = "\n\n*The report is cut short here.*"
 _CODE_OR_MARK = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<mark>[\\`*_\[\]<>|~&])|(?P<link>[@#])")
 
 
 def report_markdown(run: Run) -> str:
-    """It names none of this machine's folders. Workers' reports give way when room runs out."""
+    """The report without this machine's folders. Workers' reports are cut first to make it fit."""
     room = _MOST_CHARACTERS // 2 // len(run.steps)
     report = report_head(run) | {"steps": [step_report(step, room) for step in run.steps]}
     text = "\n".join(_lines(report))
@@ -45,7 +45,7 @@ def _lines(report: Json) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    """Code spans stay. Nothing else is markup, mentions a person or closes an issue."""
+    """Escape all but code spans, so that the text mentions no person and closes no issue."""
 
     def escaped(found: re.Match[str]) -> str:
         if found["link"]:

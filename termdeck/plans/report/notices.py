@@ -27,7 +27,7 @@ def pane_remark(step: StepRun) -> str:
 
 
 def failure_notice(run: Run, step: StepRun) -> Signal:
-    """For a step that has failed for good in a run that goes on."""
+    """The notice of a step that has used up its attempts, in a run that goes on."""
     cure = f"`termdeck plan retry {run.id} {step.id}` tries it again"
     text = f"{run.title}: {step.activity}; the run goes on without it, and {cure}"
     notice = new_signal(run.name, SignalKind.FAILED, text)
@@ -36,7 +36,7 @@ def failure_notice(run: Run, step: StepRun) -> Signal:
 
 
 def ending_notice(run: Run) -> str:
-    """The cause comes first, since a notice is often cut short."""
+    """The notice of a run that has stopped. The cause comes first, since notices get cut short."""
     doubts = doubts_of(run)
     steps = {step.id: step for step in run.steps}
     grave = {one.step: one for one in reversed(doubts) if one.kind in GRAVE}

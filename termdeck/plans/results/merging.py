@@ -119,7 +119,7 @@ async def work_of_run(
 
 
 async def record_landing(deck: Deck, run: Run, landing: Landing, told: str) -> None:
-    """Signing gives commits new ids, and the run may yet go on from them."""
+    """Store the landing. The run takes the ids of the signed commits, since it may yet go on."""
     copies, journal = landing.copies, deck.part(Drivers).of(run).journal
     run.merged_into = landing.merged_into or run.merged_into
     run.pull_request = landing.pull_request or run.pull_request
@@ -146,7 +146,10 @@ def _with_variables(
 
 
 def _mergeable(run: Run, into: str | None) -> tuple[LinkedWorktree, bool]:
-    """Its branch, and whether that holds anything that the base lacks."""
+    """The run's branch, and whether it has commits that the base lacks.
+
+    Raises if it cannot land.
+    """
     if run.options.in_place:
         raise TermdeckError(f"run {run.id} worked in place, so there is nothing to merge")
     if run.options.no_commit:

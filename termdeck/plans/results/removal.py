@@ -30,7 +30,10 @@ class RunWouldLose(TermdeckError):
 
 
 async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
-    """Returns what became of ignored files. Its record goes last, so this can be repeated."""
+    """Returns notes on what was kept.
+
+    The record is deleted last, so a failed removal can be rerun.
+    """
     runs = deck.part(Runs)
     async with RunControl(deck, run).held_at_rest():
         folders = {session.name: session.record.cwd for session in deck.sessions}

@@ -59,7 +59,7 @@ class BranchSite:
             await self.settle()
 
     async def prepare(self, step: StepRun) -> bool:
-        """`begin` later removes all that the setup left and git does not ignore."""
+        """Only the ignored files that the setup then leaves will last: `begin` removes the rest."""
         worktree = self._worktree(step)
         if str(worktree.path) in self._run.prepared and await blocking(lambda: worktree.exists):
             return False
@@ -92,7 +92,10 @@ class BranchSite:
         return await blocking(self._described, step)
 
     async def rewritten(self, step: StepRun) -> list[str]:
-        """Only modified files. A check's new files are litter, and its deletions may lose work."""
+        """Only modified files count.
+
+        A check's new files are litter, and a deletion could lose work.
+        """
         options = ("-z", "--name-only", "--no-renames", "--diff-filter=M", "--ignore-submodules")
         names = await blocking(self._git(step).run, "diff", *options, step.work, "--")
         return [name for name in split_records(names) if name != self._plan.relative]
@@ -127,7 +130,7 @@ class BranchSite:
         if files:
             tree = await blocking(worktree.without, step.work, step.base, files)
             step.work = await blocking(worktree.commit, tree, step.base, _unverified(step))
-            # Resolving a conflict costs no attempt, so neither does the first failure to.
+            # A conflict costs no attempt, and neither does the first failure to resolve it.
             before = [one.evidence for one in step.attempts[-2:-1]]
             step.extra_attempts += any(one and one.conflicts for one in before)
         return files
@@ -220,7 +223,10 @@ class BranchSite:
         return worktree.commit(tree, base, _unverified(step))
 
     def _never_changed(self) -> list[str]:
-        """The copy of a file such as `.env` stays private, whatever becomes of `.gitignore`."""
+        """The files that no step commits.
+
+        A copy of `.env` stays private even if `.gitignore` changes.
+        """
         return [*filter(None, [self._plan.relative]), *included_files(self._repository)]
 
     def _described(self, step: StepRun) -> StepChanges:

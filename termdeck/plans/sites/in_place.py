@@ -150,7 +150,10 @@ class InPlaceSite:
             )
 
     def _note_authors(self, step: StepRun, log: CallLog | None) -> None:
-        """Files tell when they were written only until they are written again, so this is kept."""
+        """Record who changed each file.
+
+        That rests on modification times, which a later write loses.
+        """
         attempt, found = step.attempts[-1], {}
         earlier = next((one for one in reversed(step.attempts[:-1]) if one.evidence), None)
         if earlier and earlier.evidence and not earlier.landed:
@@ -183,7 +186,7 @@ class InPlaceSite:
         return separated
 
     def _add_ticks(self, separated: Separated, done: Sequence[Step]) -> None:
-        """Only the ticks: the rest of a plan that differs from HEAD's is the user's."""
+        """Add the plan's new ticks to the commit. Any other change to the plan is the user's."""
         if self._plan.relative:
             OwnLines(self._root).revise(
                 separated, self._plan.relative, lambda old: tick(old, *done)
@@ -237,7 +240,7 @@ class InPlaceSite:
     def _since(
         self, checkpoint: str, only: Collection[str] | None, without: Collection[str] = ()
     ) -> tuple[StepChanges, str]:
-        """Also returns the snapshot of the present."""
+        """The changes since a checkpoint, and the id of a snapshot of the present."""
         with self._history() as history:
             diff = Diffs(history).to_present(history.resolve(checkpoint))
             changes = [one for one in diff.changes if only is None or one.path in only]

@@ -61,7 +61,10 @@ class PlanFile:
             _write(self._original, tick(content, *steps))
 
     def _in(self, folder: Path) -> Path:
-        """A worker in a container must not reach a file outside by leaving a link here."""
+        """The plan's path in `folder`.
+
+        It refuses a link, by which a contained worker could reach out.
+        """
         path, top = folder / self.relative, os.path.realpath(folder)
         if not Path(os.path.realpath(path)).is_relative_to(top):
             raise TermdeckError(f"the plan {path} now leads out of the workspace; remove the link")

@@ -31,7 +31,7 @@ def edits_in(
     paths: Collection[str],
     lines: OwnLines,
 ) -> tuple[dict[str, list[FileEdit]], list[str]]:
-    """Each span is two snapshots. Also returns the files of which a snapshot has no copy."""
+    """The edits to `paths` between each pair of snapshots, and the files that one left out."""
 
     def version(path: str, entry: FileEntry | None) -> Version | None:
         if entry is None:

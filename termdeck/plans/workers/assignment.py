@@ -26,13 +26,13 @@ SHELL_PROGRAM = "/bin/sh"
 
 _OF_THE_STEP = ("TERMDECK_RUN", "TERMDECK_STEP", "TERMDECK_ATTEMPT", "TERMDECK_ROLE")
 _OF_A_CHECK = (("PAGER", "cat"), ("GIT_PAGER", "cat"), ("PYTHONDONTWRITEBYTECODE", "1"))
-"""Python would take its cached module for an edit of the same size in the same second."""
+"""No check waits in a pager. Cached bytecode would hide a quick edit that keeps the size."""
 
 
 @dataclass(frozen=True)
 class Assignment:
     name: str
-    """Tells its job from the attempt's other jobs."""
+    """The name of its job, which differs from those of the attempt's other jobs."""
     note: str
     worker: Profile | str
     """An agent, or a shell command."""
@@ -91,7 +91,7 @@ def _placed(
     log_format: str = "",
     variables: Iterable[str] = (),
 ) -> LaneProgram:
-    """In its container, if it has one. The relay stays outside."""
+    """Wrap the program in the assignment's container, if it has one. The relay stays outside."""
     container, handoff = assignment.container, assignment.handoff
     if container is None:
         return program
@@ -107,7 +107,10 @@ def _placed(
 def check_program(
     command: str, cwd: str, env: Mapping[str, str], note: str, container: Container | None
 ) -> LaneProgram:
-    """A check or a setup. It runs what the worker wrote, so it is contained alike. It blocks."""
+    """The program of a check or a setup. It runs the worker's code, so it gets the same container.
+
+    It blocks.
+    """
     words = [SHELL_PROGRAM, "-c", command]
     program = LaneProgram(words, cwd, {**env, **dict(_OF_A_CHECK)}, note, stdin=os.devnull)
     if container is None:

@@ -15,7 +15,7 @@ _LONG_LOG_BYTES = 1 << 20
 
 
 async def blocked_commands(worker: Profile, conversation: str, env: Mapping[str, str]) -> list[str]:
-    """As entries for `Outcome.denied`. A log that cannot be read gives none."""
+    """The commands, as entries for `Outcome.denied`. A log that cannot be read gives none."""
     read = partial(_read, worker.log_format, worker.dialect, conversation, dict(env))
     with suppress(TermdeckError, OSError):
         log = await asyncio.to_thread(log_format(worker.log_format).locate, conversation, env)

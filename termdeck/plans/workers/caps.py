@@ -15,13 +15,13 @@ from termdeck.store.ledger import ledger_total
 from termdeck.store.projects import load_projects
 
 UNPRICED_USD_PER_MILLION = 5
-"""What tokens of unknown price count for under a cap on cost, which they would else slip past."""
+"""The price that a cap on cost assumes for tokens of unknown price, so that they still count."""
 
 
 @dataclass(frozen=True)
 class Cap:
     who: str
-    """The subject of a sentence about it, with its `has` or `have`."""
+    """How a message about it begins, such as `today's runs have`."""
     spent: Spending
     most_usd: float
     most_tokens: int

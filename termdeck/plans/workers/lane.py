@@ -73,7 +73,7 @@ class Lane:
 
     @classmethod
     def open(cls, deck: Deck, name: str, cwd: str, beside: str | None = None) -> "Lane":
-        """Beside another lane, or in a tab of its own. The focus stays where it is."""
+        """Open a lane beside another, or in a tab of its own. The focus stays where it is."""
         wanted = NewSession(cwd, {}, None, deck.sessions.free_name(name), _NOTHING, worker=True)
         session = lifecycle.create(deck, wanted)
         placement = Placement(tab=beside is None, beside=beside, focus=False)
@@ -86,7 +86,10 @@ class Lane:
         return (job.name, job.session, job.launch) == (name, record.id, record.launches)
 
     async def start(self, job: Job, name: str, program: LaneProgram, save: Save) -> None:
-        """`save` stores `job`, which happens before the program can do anything."""
+        """Start a program, and describe it in `job`.
+
+        `save` stores that before the program starts.
+        """
         deck, session, record = self.deck, self.session, self.session.record
         await session.restored.wait()
         if session.program:

@@ -82,7 +82,10 @@ class SpendMeter:
             self._deck.events.emit(LedgerChanged())
 
     async def cap_reached(self) -> str:
-        """A shell command reports no spending, so no cap ends it."""
+        """Which cap has been reached, or "".
+
+        A shell command reports no spending, so none ends it.
+        """
         is_command = isinstance(self._assignment.worker, str)
         return "" if is_command else await self._overseer.cap_reached()
 

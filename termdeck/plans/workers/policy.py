@@ -25,7 +25,7 @@ def forbidden_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iter
 
 
 def rules_for_guard(rules: Sequence[Rule], agent: str, *places: str) -> list[Json]:
-    """Those that refuse a file or deny a whole tool, and the `allow` rules before them."""
+    """The rules that refuse a file or deny a whole tool, and the `allow` rules before them."""
     kept = [
         rule
         for rule in _own_rules(rules, agent, places)

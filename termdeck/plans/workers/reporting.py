@@ -64,7 +64,10 @@ class JsonReporting(FileReporting):
         return self.result.finished or self._is_stalled()
 
     def _advance(self, ended: bool = False) -> None:
-        """If the first output names no conversation, its id may have been chosen beforehand."""
+        """Read new output.
+
+        If it names no conversation, take the id that was chosen at the start.
+        """
         is_first = not self._reading.offset
         self._reading.advance(ended)
         if is_first and self._reading.offset and not self.result.conversation:
@@ -73,7 +76,10 @@ class JsonReporting(FileReporting):
                 self.result.conversation = string(wanted.get("conversation"))
 
     def _is_stalled(self) -> bool:
-        """Some agents retry for ever. The run takes a long wait over, so that it can be seen."""
+        """Whether the agent has retried for too long.
+
+        The run then does the waiting, and shows it.
+        """
         result, now = self.result, time.time()
         self._failing_since = (self._failing_since or now) if result.retrying else None
         if self._failing_since is None:

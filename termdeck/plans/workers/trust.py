@@ -16,7 +16,10 @@ from termdeck.workspace.projects.fingerprints import main_checkout
 def require_trust(
     profile: Profile, headless: bool, project: Path, env: Mapping[str, str], cure: str = ""
 ) -> None:
-    """It blocks, and raises a UsageError, of which `trust_question` makes a question."""
+    """Raise unless the user has trusted the folder. `trust_question` turns that into a question.
+
+    It blocks.
+    """
     dialect = dialect_of(profile)
     if not (dialect and dialect.needs_trust(project, env, headless)):
         return

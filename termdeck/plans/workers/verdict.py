@@ -12,7 +12,10 @@ _VERDICT = re.compile(
 
 
 def verdict_in(report: str) -> bool | None:
-    """None for no verdict. A failure wins, and a quoted or mid-sentence pass does not count."""
+    """Whether it passes, or None for no verdict.
+
+    A failure wins, and a quoted pass does not count.
+    """
     found = {word.upper() for word in _VERDICT.findall(report)}
     return FAIL not in found if found else None
 

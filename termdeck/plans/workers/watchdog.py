@@ -14,7 +14,7 @@ _SAMPLE_SECONDS = 2.0
 _CLOSE_SAMPLE_SECONDS = 0.4
 """The interval between samples when the user has set a limit on memory or CPU."""
 _CONTAINER_SLOWER = 4
-"""A sample in a container costs a run of its engine."""
+"""Containers are sampled this many times less often, since each sample runs their engine."""
 _MEMORY_SHARE = 0.8
 _WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
 

@@ -84,7 +84,7 @@ class ConsoleInput:
                     return Consent(False, reason=said)
 
     def confirm(self, question: str, subject: str) -> bool:
-        """It goes to the inbox as a question, since a policy could answer an approval."""
+        """Ask for a yes. The inbox gets a question, since a policy could answer an approval."""
         self._show(question, subject)
         text = f"{question}\n{subject}"
         request = Request(SignalKind.QUESTION, text, tool="guardrail", choices=("Yes", "No"))

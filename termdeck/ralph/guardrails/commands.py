@@ -49,7 +49,7 @@ class CommandJudgement:
 def judge_command(
     text: str, blocked: Sequence[str], whitelist: Iterable[str], trees: bool = False
 ) -> CommandJudgement:
-    """`trees` allows it to remove whole folders."""
+    """Judge a command by reading it. With `trees`, it may remove whole folders."""
     try:
         commands = list(islice(all_commands(text[:LENGTH_LIMIT]), _MOST_COMMANDS))
     except RecursionError:
@@ -134,7 +134,10 @@ def _fits(command: ShellCommand, pattern: ShellCommand) -> bool:
 
 
 def _is_whitelisted(text: str, entry: str) -> bool:
-    """Options may be added, but no task runner's target: `make` does not allow `make deploy`."""
+    """Whether `entry` covers the command. Arguments may be added, but not a task runner's target.
+
+    So `make` does not allow `make deploy`.
+    """
     further = _further_words(text, entry)
     if further is None:
         return False
@@ -143,7 +146,7 @@ def _is_whitelisted(text: str, entry: str) -> bool:
 
 
 def _further_words(text: str, start: str) -> tuple[str, ...] | None:
-    """The arguments that `text` adds to `start`, if all are harmless. So is a last `2>&1`."""
+    """The arguments that `text` adds to `start`, or None unless all are harmless."""
     words, allowed = _plain(text.rstrip().removesuffix(" 2>&1")), _plain(start)
     further = words[len(allowed) :]
     begins = allowed and words[: len(allowed)] == allowed

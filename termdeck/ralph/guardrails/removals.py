@@ -25,7 +25,7 @@ def removes_a_tree(command: ShellCommand, everything: Sequence[ShellCommand]) ->
 
 
 def _is_recursive(command: ShellCommand, everything: Sequence[ShellCommand]) -> bool:
-    """`-f` makes no difference, since `rm` asks nothing where it has no terminal."""
+    """Whether `rm` has `-r`. It needs no `-f`, since it asks nothing where it has no terminal."""
     words = list(takewhile(lambda word: word != "--", command.words))
     if any(UNKNOWN in word for word in words):
         # Its options may come from a variable or a pipe, so any that are spelled there count.

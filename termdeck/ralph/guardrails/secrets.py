@@ -39,7 +39,7 @@ class Secrets:
         return next((kind for kind, _ in new), "")
 
     def added_to_file(self, before: str, after: str, path: str) -> str:
-        """A file may not gain a password either. A command may use one, as to try a login."""
+        """Like `added`, but a password counts too. A command may use one, as to try a login."""
         new = Counter(passwords_in(after, path)) - Counter(passwords_in(before, path))
         return self.added(before, after) or ("a hard-coded password" if new else "")
 

@@ -78,7 +78,7 @@ def _blocks(message: Message) -> list[Json]:
 
 
 def _id(call: str) -> str:
-    """Another provider may have begun the conversation, with ids that this one refuses."""
+    """A call's id as this API takes it, since another provider may have begun the conversation."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", call)
 
 

@@ -52,7 +52,7 @@ class ModelChoice:
     key_for: str = ""
     """The `base_url` that the user named together with the provider, and so may have its key."""
     named_model: str = ""
-    """The model, if the user named it. A local server may be sent a default name, and ignore it."""
+    """The model, if the user named it. A default name says nothing of what a local server runs."""
 
     def over(self, earlier: "ModelChoice") -> "ModelChoice":
         if self.provider not in ("", earlier.provider):

@@ -41,7 +41,7 @@ class Model:
 
     @property
     def known_window(self) -> int:
-        """0 if it would have to be looked up."""
+        """The window if it is known without a look-up, or else 0."""
         return self.window if "window" in vars(self) else self.endpoint.context_window
 
     def narrow_window(self, refused: int) -> None:
@@ -88,7 +88,7 @@ class Model:
                 time.sleep(seconds)
 
     def _changes_api(self, failure: ApiFailure) -> bool:
-        """A gateway in front of OpenAI's models may have the chat API only."""
+        """Switch to the chat API if a gateway lacks the Responses API. Returns whether it did."""
         if self.endpoint.openai_api != "either" or failure.status not in (404, 405, 501):
             return False
         self._tell(f"{self.endpoint.base_url} has no Responses API; the chat API is used")

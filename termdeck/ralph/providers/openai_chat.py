@@ -60,7 +60,10 @@ class OpenAIChat:
             raise ApiFailure(0, str(error.__cause__ or error)) from error
 
     def _adapt(self, complaint: str) -> bool:
-        """Newer OpenAI models take tools only without reasoning; older servers count no tokens."""
+        """Change the option that a server refused, and return whether there was one.
+
+        Newer OpenAI models take tools only without reasoning, and older servers count no tokens.
+        """
         if "reasoning_effort" in complaint and "reasoning_effort" not in self._options:
             self._options["reasoning_effort"] = "none"
             return True

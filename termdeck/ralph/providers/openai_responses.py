@@ -84,7 +84,10 @@ class OpenAIResponses:
                 yield {"role": "user", "content": message.text}
 
     def _reply(self, reply: ModelReply) -> Iterator[Json]:
-        """An item's id is refused without the reasoning that came with it, and the reverse."""
+        """A reply as input items.
+
+        The API takes the items' ids only together with their reasoning.
+        """
         calls = [_call(one) for one in reply.calls]
         items = [item for item in reply.signed if item.get("type") in _KEPT]
         while items and items[-1]["type"] == "reasoning":
@@ -105,7 +108,7 @@ class OpenAIResponses:
 
 
 def _call(call: ModelCall) -> Json:
-    """Another provider may have begun the conversation, with ids that are too long here."""
+    """A call as an input item. Its id is cut, since another provider's may be too long here."""
     arguments = json.dumps(sendable_arguments(call), ensure_ascii=False)
     sent = {"call_id": call.id[-64:], "name": call.name, "arguments": arguments}
     return {"type": "function_call", **sent}

@@ -18,7 +18,7 @@ _FIELDS = ("max_model_len", "max_input_tokens", "context_length", "context_windo
 
 
 def context_window(endpoint: Endpoint) -> int:
-    """A server of the user's own is asked first: it may run a model with less than its maximum."""
+    """The window in tokens. The user's own server is asked first, since it may offer less."""
     if endpoint.context_window:
         return endpoint.context_window
     if endpoint.official:
