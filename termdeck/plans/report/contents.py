@@ -21,7 +21,7 @@ _OUTPUT_LINES = 8
 
 def report_of(run: Run) -> Json:
     """The whole report. Its texts are masked, and safe to print."""
-    return report_head(run) | {"steps": [step_report(step) for step in run.steps]}
+    return report_head(run) | {"steps": [step_report(run, step) for step in run.steps]}
 
 
 def report_head(run: Run) -> Json:
@@ -41,9 +41,9 @@ def report_head(run: Run) -> Json:
     return overview(run) | dict(masked_json(told))
 
 
-def step_report(step: StepRun, room: int | None = None) -> Json:
+def step_report(run: Run, step: StepRun, room: int | None = None) -> Json:
     """One step of the report. What its worker said is cut to about `room` characters."""
-    seconds = sum(map(_seconds, step.attempts))
+    seconds = sum(_seconds(run, attempt) for attempt in step.attempts)
     said = (one.outcome.report for one in reversed(step.attempts) if one.outcome)
     evidence = next((one.evidence for one in reversed(step.attempts) if one.evidence), None)
     checks = {one.command: one.passed for one in evidence.checks} if evidence else {}
@@ -99,8 +99,9 @@ def _output(step: StepRun) -> list[str]:
     return [one_line(line, 200) for line in [*lines][-_OUTPUT_LINES:]]
 
 
-def _seconds(attempt: Attempt) -> float:
-    return (attempt.ended_at or time.time()) - attempt.started_at
+def _seconds(run: Run, attempt: Attempt) -> float:
+    """A run can stop in the middle of an attempt, as when its reviewer meets a cap."""
+    return (attempt.ended_at or run.ended_at or time.time()) - attempt.started_at
 
 
 def _time_worked(run: Run) -> float:
@@ -108,7 +109,7 @@ def _time_worked(run: Run) -> float:
     attempts = (one for step in (*run.steps, *run.removed) for one in step.attempts)
     total = reached = 0.0
     for attempt in sorted(attempts, key=lambda one: one.started_at):
-        end = attempt.started_at + _seconds(attempt)
+        end = attempt.started_at + _seconds(run, attempt)
         total += max(0, end - max(reached, attempt.started_at))
         reached = max(reached, end)
     return total

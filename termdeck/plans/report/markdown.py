@@ -15,7 +15,7 @@ _CODE_OR_MARK = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<mark>[\\`*_\[\]<>|~&])|(?P<l
 def report_markdown(run: Run) -> str:
     """The report without this machine's folders. Workers' reports are cut first to make it fit."""
     room = _MOST_CHARACTERS // 2 // len(run.steps)
-    report = report_head(run) | {"steps": [step_report(step, room) for step in run.steps]}
+    report = report_head(run) | {"steps": [step_report(run, step, room) for step in run.steps]}
     text = "\n".join(_lines(report))
     for folder in (run.folder, run.project):
         text = re.sub(rf"(?<![\w/.]){re.escape(folder)}(?![\w-])", ".", text)

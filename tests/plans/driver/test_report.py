@@ -166,3 +166,10 @@ def test_what_one_worker_did_for_several_steps_is_listed_once(workers, steps):
         ("unverified", "s1"),
         *((kind, step) for kind in ("tests removed", "denied") for step in steps),
     ]
+
+
+def test_an_attempt_that_stopped_with_its_run_takes_no_more_time():
+    run = finished("One")
+    run.status, run.ended_at, run.steps[0].attempts[0].ended_at = RunStatus.PAUSED, 75, None
+    report = report_of(run)
+    assert report["seconds"] == report["steps"][0]["seconds"] == 75

@@ -81,7 +81,7 @@ def _head(run: Run, width: int) -> Iterator[Line]:
 
 
 def _step(run: Run, state: StepRun, width: int) -> Iterator[Line]:
-    step, badge = step_report(state, _ALL_REPORTS // len(run.steps)), badges.step_badge(state)
+    step, badge = step_report(run, state, _ALL_REPORTS // len(run.steps)), badges.step_badge(state)
     title = wrap([("muted", f"{step['id']}  "), ("strong", step["title"])], width - 2)
     yield from indented(title, (badge.role, f"{badge.shape} "))
     facts = [(badge.role, step["state"]), *(("muted", f" · {one}") for one in facts_of(step))]
