@@ -7,7 +7,7 @@ from termdeck.agents.error_text import readable_error, readable_screen_error
 from termdeck.agents.headless.dialects import OutputReader, dialect_named
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.agents.logs.formats import log_format
-from termdeck.core.run import Trouble
+from termdeck.core.job import Trouble
 
 
 def response(**error):
