@@ -7,7 +7,7 @@ from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
 from termdeck.core.session import HELPER_SHELL, SessionRecord
 from termdeck.deck import lifecycle
-from termdeck.deck.session import Ended
+from termdeck.deck.session_events import Ended
 
 
 async def run_in_helper_pane(

@@ -3,10 +3,10 @@
 `Deck` holds what everything shares: settings, the store, the link to the keeper, the sessions and
 the tabs. All else in the server is a part, a class that is made once with the deck.
 
-The kernel imports nothing that is built on it. It emits events (`session.py`, `turn_events.py`,
-`events.py`), and the parts above listen. Where one of them must delay or refuse something, it adds
-a function to a list: `Deck.before_prompt`, `Deck.before_answer`, `Deck.settings_checks` or
-`Sessions.input_guards`.
+The kernel imports nothing that is built on it. It emits events (`session_events.py`,
+`turn_events.py`, `events.py`), and the parts above listen. Where one of them must delay or refuse
+something, it adds a function to a list: `Deck.before_prompt`, `Deck.before_answer`,
+`Deck.settings_checks` or `Sessions.input_guards`.
 
 To read it, go in this order:
 

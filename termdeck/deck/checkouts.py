@@ -19,7 +19,8 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.projects import Projects
-from termdeck.deck.session import Closed, Seen, Session, StateChanged, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Seen, StateChanged, Typed
 
 _SETTLE_SECONDS = 0.3
 """A command that was just entered has this long to do its work."""

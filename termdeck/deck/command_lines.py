@@ -4,7 +4,7 @@ from termdeck.core.secrets import masked_words
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import Closed, Started, StartFailed
+from termdeck.deck.session_events import Closed, Started, StartFailed
 from termdeck.deck.withheld import held_words, hold_words, is_masked
 
 

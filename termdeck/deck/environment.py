@@ -17,7 +17,8 @@ from termdeck.core.paths import Paths
 from termdeck.core.run import Run
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Ended, Session, Started
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended, Started
 from termdeck.deck.withheld import SECRET_VARIABLE
 
 SESSION_VARIABLE = "TERMDECK_SESSION"

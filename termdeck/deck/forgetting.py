@@ -6,7 +6,7 @@ import shutil
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Forgotten
+from termdeck.deck.session_events import Forgotten
 from termdeck.store.sessions import forget_sessions, sessions_with_unsent_text
 
 

@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass  # noqa: TID251 (ours has no `order`)
 from termdeck.core.gauges import UsageWindow, latest_windows
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed
 from termdeck.store.documents import load_document, save_document
 
 _DOCUMENT = "usage windows"

@@ -32,13 +32,12 @@ from termdeck.deck.moves import Move, advance
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import blank_session
-from termdeck.deck.session import (
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import (
     Closed,
     Ended,
     FirstPromptDue,
     Prompted,
-    Session,
-    Stage,
     Started,
     StartFailed,
 )

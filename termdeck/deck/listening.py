@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientAttached
-from termdeck.deck.session import Ended, Printed, Seen, Started, Typed
+from termdeck.deck.session_events import Ended, Printed, Seen, Started, Typed
 
 if TYPE_CHECKING:
     from termdeck.deck.port_scan import PortScan

@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Session, Started, StateChanged
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Started, StateChanged
 from termdeck.keeper.link import Kept
 
 _FULL_PACE = 0.0

@@ -11,7 +11,8 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Effected, Fed, PopupEffected, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Effected, Fed, PopupEffected
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record

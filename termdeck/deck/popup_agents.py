@@ -16,7 +16,7 @@ from termdeck.deck.foreground import foreground_job
 from termdeck.deck.placement import Placement, place
 from termdeck.deck.popups import Popup, PopupHidden, Popups
 from termdeck.deck.programs import Programs
-from termdeck.deck.session import PopupEffected, Started
+from termdeck.deck.session_events import PopupEffected, Started
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import ProgramReport, Title
 

@@ -15,7 +15,8 @@ from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
 from termdeck.deck.popups import ID_PREFIX, Popup, Popups
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import EndRecalled, Session, Stage, Started
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import EndRecalled, Started
 from termdeck.deck.snapshots import NO_ROOM
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record

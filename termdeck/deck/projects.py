@@ -14,7 +14,7 @@ from termdeck.core.project import Project, project_holding
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Started
+from termdeck.deck.session_events import Started
 from termdeck.deck.tabs import Viewpoint
 from termdeck.store.database import Database
 

@@ -16,7 +16,8 @@ from termdeck.deck.programs import KeeperLost, Programs
 from termdeck.deck.replay import replay
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import relaunch
-from termdeck.deck.session import Ended, Session, Stage, Started
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import Ended, Started
 from termdeck.deck.tab_names import TabNames
 from termdeck.keeper.link import KeeperError
 from termdeck.store.documents import LAYOUT_DOCUMENT, load_document, save_document

@@ -24,7 +24,8 @@ from termdeck.deck.restore.elsewhere import refuse_if_open
 from termdeck.deck.restore.folders import nearest_folder
 from termdeck.deck.restore.lineage import continuation
 from termdeck.deck.restore.relocation import folder_instead, relocate_for, surviving_folder
-from termdeck.deck.session import Ended, Session, StateChanged
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended, StateChanged
 from termdeck.deck.tabs import Viewpoint
 
 RESTARTED = "restarted"

@@ -14,12 +14,12 @@ from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord, State
 from termdeck.core.text import numbered_names, one_line
 from termdeck.deck.events import Changed, Events
-from termdeck.deck.session import (
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import (
     InputReleased,
     Printed,
     ScreenChanged,
     Seen,
-    Session,
     StateChanged,
     Typed,
     Wanted,

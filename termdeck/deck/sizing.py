@@ -8,7 +8,8 @@ Another machine sizes a pane that no client here shows, or that it has typed in 
 """
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, RemoteClosed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, RemoteClosed
 from termdeck.deck.tabs import Viewpoint
 from termdeck.deck.tiling import Rect
 

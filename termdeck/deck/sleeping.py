@@ -10,7 +10,8 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import KILL_SECONDS
 from termdeck.deck.moves import Move, advance
-from termdeck.deck.session import Ended, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended
 from termdeck.deck.snapshots import Snapshots
 from termdeck.store.sessions import save_session
 

@@ -14,7 +14,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session, Stage
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import Closed
 from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal

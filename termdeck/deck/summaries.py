@@ -15,7 +15,8 @@ from termdeck.core.child_process import run_in_child
 from termdeck.core.dataclass import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed
 
 if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary

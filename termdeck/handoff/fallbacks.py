@@ -8,7 +8,8 @@ from termdeck.core.session import NO_FALLBACK, State
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Session, Started
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Started
 from termdeck.handoff.handoffs import Handoffs
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.prompts.limit_waits import LimitMet

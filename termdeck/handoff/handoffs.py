@@ -8,7 +8,8 @@ from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed
 from termdeck.handoff.copies import remove_copy
 from termdeck.prompts.queue import PromptQueue
 

@@ -8,7 +8,8 @@ from termdeck.core.text import one_line
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.prompts.keyboard import await_quiet, is_ready
 
 _PROOF_SECONDS = 10.0

@@ -7,7 +7,8 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
-from termdeck.deck.session import Ended, Session, Stage, Started
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import Ended, Started
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import WorktreeOpened, await_setup
 from termdeck.layouts.memory import LayoutMemory

@@ -9,7 +9,7 @@ from typing import Any
 from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Closed, StateChanged
+from termdeck.deck.session_events import Closed, StateChanged
 from termdeck.inbox.signals import Raised, Resolved
 from termdeck.machines.likeness import likeness_of
 from termdeck.machines.meters import meter_of

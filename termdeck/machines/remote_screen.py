@@ -11,7 +11,8 @@ from termdeck.core.text import one_line, without_escapes
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.relay import Foreground
-from termdeck.deck.session import RemoteEffected, ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import RemoteEffected, ScreenChanged
 from termdeck.machines.calls import RemoteCall, Unreachable
 from termdeck.machines.link import Link
 from termdeck.machines.messages import Call, Caller, Reply, checked

@@ -12,7 +12,7 @@ from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import SESSION_LIMIT
 from termdeck.deck.placement import Placement, place
 from termdeck.deck.projects import Projects
-from termdeck.deck.session import RemoteClosed
+from termdeck.deck.session_events import RemoteClosed
 from termdeck.deck.tabs import Viewpoint
 from termdeck.machines.link import Link, LinkState
 from termdeck.machines.messages import Call, Caller, Hello, News, Reply, checked

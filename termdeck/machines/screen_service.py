@@ -10,7 +10,8 @@ from termdeck.core.dataclass import dataclass
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientDetached
 from termdeck.deck.onlookers import Onlookers
-from termdeck.deck.session import Effected, ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Effected, ScreenChanged
 from termdeck.deck.sizing import Sizing
 from termdeck.machines.colours import TypedAfar
 from termdeck.machines.messages import Count, Side, checked

@@ -14,7 +14,8 @@ from termdeck.core.text import visible
 from termdeck.core.timers import holds_within
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
-from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended, Printed, Started, Typed
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import box_text, can_paste, has_menu, paste, press
 from termdeck.prompts.notes import Notes

@@ -4,7 +4,7 @@ import asyncio
 
 from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import StartFailed
+from termdeck.deck.session_events import StartFailed
 from termdeck.prompts.notes import Notes
 
 _SAVE_SECONDS = 0.2

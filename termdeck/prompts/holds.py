@@ -8,7 +8,8 @@ import time
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome
 from termdeck.inbox.signals import Resolved, Signals
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt

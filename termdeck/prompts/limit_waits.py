@@ -18,7 +18,8 @@ from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.facts import AtReset
 from termdeck.deck.gauges import Gauges
-from termdeck.deck.session import Closed, Ended, Printed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended, Printed
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
 from termdeck.prompts.holds import LEADING_KEY, LIMIT_HOLD

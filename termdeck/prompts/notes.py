@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Forgotten
+from termdeck.deck.session_events import Forgotten
 from termdeck.store.session_notes import load_notes, save_note
 
 T = TypeVar("T")

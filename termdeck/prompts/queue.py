@@ -11,7 +11,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import FirstPromptDue, Forgotten
+from termdeck.deck.session_events import FirstPromptDue, Forgotten
 from termdeck.store.prompts import WAITING, PromptStatus, QueuedPrompt, load_prompts, save_prompts
 from termdeck.watch.events import AnsweredLate
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session, StateChanged, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, StateChanged, Typed
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome
 from termdeck.prompts.keyboard import is_at_rest

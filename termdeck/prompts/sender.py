@@ -8,7 +8,8 @@ from termdeck.core.session import State
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
-from termdeck.deck.session import Closed, InputReleased, Session, Started, StateChanged, Wanted
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, InputReleased, Started, StateChanged, Wanted
 from termdeck.deck.turn_events import TurnEnded
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.box_drafts import BoxDrafts

@@ -18,7 +18,8 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
 from termdeck.deck.restore.lineage import continuation
-from termdeck.deck.session import Ended, InputReleased, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended, InputReleased
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper.link import Kept
 from termdeck.sleep.jobs import as_running

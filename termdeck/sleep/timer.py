@@ -7,7 +7,8 @@ from contextlib import suppress
 from termdeck.config.sections.sleep import SleepSettings
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck, Reloaded
-from termdeck.deck.session import Seen, Session, StateChanged
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Seen, StateChanged
 
 
 class SleepTimer:

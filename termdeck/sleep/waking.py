@@ -17,7 +17,8 @@ from termdeck.deck.events import Changed, Message
 from termdeck.deck.recovery import Recovered
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import WOKEN, relaunch
-from termdeck.deck.session import Ended, InputReleased, ScreenChanged, Session, StateChanged, Wanted
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended, InputReleased, ScreenChanged, StateChanged, Wanted
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import await_quiet, box_text, is_ready
 from termdeck.prompts.notes import Notes

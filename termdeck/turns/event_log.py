@@ -9,7 +9,8 @@ from termdeck.core.dataclass import dataclass
 from termdeck.core.erasure import Erasure
 from termdeck.core.signal import Signal
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Ended, Session, Started, StateChanged
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended, Started, StateChanged
 from termdeck.inbox.signals import Raised, Resolved
 
 RECENT_LIMIT = 500

@@ -24,7 +24,8 @@ from termdeck.deck.checkouts import Checkouts
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.naming import prompt_label
-from termdeck.deck.session import TASK_LIMIT, Closed, Printed, Prompted, Session, StateChanged
+from termdeck.deck.session import TASK_LIMIT, Session
+from termdeck.deck.session_events import Closed, Printed, Prompted, StateChanged
 from termdeck.deck.summaries import Summaries
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged

@@ -15,7 +15,7 @@ from termdeck.core.spending import Spending, total_spending
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Closed, Ended, Printed, Started
+from termdeck.deck.session_events import Closed, Ended, Printed, Started
 from termdeck.turns.meter.reader import MeterReader
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import ClientDetached
 from termdeck.deck.placement import Placed
 from termdeck.deck.popups import Popups, PopupStarted
-from termdeck.deck.session import Session, Started
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Started
 from termdeck.machines.colours import ColoursAfar, TypedAfar
 from termdeck.machines.machines import Machines
 from termdeck.terminal.colours import OuterColours

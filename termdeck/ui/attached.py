@@ -11,7 +11,7 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Reloaded
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import (
+from termdeck.deck.session_events import (
     Closed,
     Effected,
     PopupEffected,

@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Iterable
 
 from termdeck.core.timers import Alarm
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.ui.client import Client
 from termdeck.ui.outlet import Outlet
 from termdeck.ui.root import Root

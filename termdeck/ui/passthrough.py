@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from termdeck.core.dataclass import dataclass
 from termdeck.core.timers import move_on_after
-from termdeck.deck.session import Effected, RemoteEffected, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Effected, RemoteEffected
 from termdeck.terminal.effects import KeyAnswer
 from termdeck.terminal.events import InputEvent, Key, Paste
 from termdeck.ui.client import Client

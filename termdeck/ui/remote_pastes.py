@@ -9,7 +9,8 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.timers import move_on_after
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.machines.machines import Machines
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.images import as_dropped, may_name_images

@@ -11,7 +11,7 @@ from termdeck.agents.view import ScreenView, squashed, view_of
 from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.dataclass import dataclass
 from termdeck.core.session import State
-from termdeck.deck.session import Prompted
+from termdeck.deck.session_events import Prompted
 from termdeck.terminal.effects import Bell, Effect, Notice, ProgressBar, PromptMark
 from termdeck.watch import timing
 from termdeck.watch.guess import Signs

@@ -12,7 +12,8 @@ from contextlib import suppress
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
-from termdeck.deck.session import Session, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Typed
 from termdeck.watch import timing
 from termdeck.watch.keys import keys_in
 from termdeck.watch.watches import Watches

@@ -13,7 +13,8 @@ from termdeck.deck.environment import storable
 from termdeck.deck.events import Changed
 from termdeck.deck.projects import Projects
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import Session, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Typed
 from termdeck.watch.watches import Watches
 
 

@@ -14,7 +14,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.output import Output
-from termdeck.deck.session import Prompted, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Prompted
 from termdeck.deck.summaries import Summaries
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title

@@ -10,15 +10,14 @@ from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import (
+from termdeck.deck.session import Session, Stage
+from termdeck.deck.session_events import (
     Closed,
     Effected,
     Ended,
     EndRecalled,
     Fed,
     Seen,
-    Session,
-    Stage,
     Started,
     Typed,
 )

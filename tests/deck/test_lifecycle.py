@@ -22,7 +22,8 @@ from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import Closed, Ended, Stage, Started
+from termdeck.deck.session import Stage
+from termdeck.deck.session_events import Closed, Ended, Started
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.worktrees import Setups
 from termdeck.store.database import open_database

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from termdeck.core.session import State
 from termdeck.deck.events import Events
 from termdeck.deck.onlookers import Onlookers
-from termdeck.deck.session import Started, StateChanged
+from termdeck.deck.session_events import Started, StateChanged
 
 
 class Agent:

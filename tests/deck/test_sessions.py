@@ -4,7 +4,8 @@ from contextlib import closing
 from termdeck.config.settings import load_settings
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Printed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Printed
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from tests.harness.waiting import PATIENCE

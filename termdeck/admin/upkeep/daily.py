@@ -11,7 +11,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Seen, Started
+from termdeck.deck.session_events import Seen, Started
 
 _DAY_SECONDS = 86400
 _FIRST_SECONDS = 3600

@@ -27,7 +27,8 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
-from termdeck.deck.session import Closed, Ended, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended
 from termdeck.deck.worktrees import new_worktree
 from termdeck.plans.comparison.candidates import (
     Candidate,

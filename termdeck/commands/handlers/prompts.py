@@ -11,7 +11,8 @@ from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.facts import AtReset
-from termdeck.deck.session import Ended, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended
 from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.images import check_image, with_images
 from termdeck.prompts.limit_waits import LimitWaits, due_at

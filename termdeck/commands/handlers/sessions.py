@@ -24,7 +24,8 @@ from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import blank_session, replay
-from termdeck.deck.session import Session, StateChanged, TakenOver
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import StateChanged, TakenOver
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request

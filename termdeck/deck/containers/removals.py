@@ -9,7 +9,7 @@ from subprocess import DEVNULL, PIPE
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import SESSION_VARIABLE, Environments
-from termdeck.deck.session import Ended
+from termdeck.deck.session_events import Ended
 
 _PATIENCE_SECONDS = 15
 _GONE_OR_GOING = (b"no such container", b"already in progress")

@@ -4,7 +4,8 @@ import asyncio
 import os
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Effected, Printed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Effected, Printed
 from termdeck.terminal.effects import Directory
 
 _SETTLE_SECONDS = 0.2

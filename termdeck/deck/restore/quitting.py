@@ -9,7 +9,8 @@ import time
 
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session, StateChanged, Typed
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, StateChanged, Typed
 
 _QUIT_SECONDS = 10.0
 _MOUSE_OR_RELEASE = re.compile(rb"\x1b\[(<|M|[\d:]+;\d+:3u)")

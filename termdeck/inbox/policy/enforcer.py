@@ -11,7 +11,7 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Message
 from termdeck.deck.projects import Projects
-from termdeck.deck.session import Started
+from termdeck.deck.session_events import Started
 from termdeck.inbox.answers import decide
 from termdeck.inbox.signals import Raised, Resolved, Signals
 

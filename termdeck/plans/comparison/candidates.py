@@ -12,7 +12,8 @@ from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import Closed, Forgotten, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Forgotten
 from termdeck.deck.tabs import Viewpoint
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
 from termdeck.deck.worktrees import WorktreeOpened

@@ -6,7 +6,7 @@ from termdeck.core.run import Run
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import Closed, TakenOver
+from termdeck.deck.session_events import Closed, TakenOver
 from termdeck.plans.runs import Runs
 
 if TYPE_CHECKING:

@@ -23,7 +23,8 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.launching import ReadyProgram
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place
-from termdeck.deck.session import Ended, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
 from termdeck.transcripts.clean_text import CleanText

@@ -13,12 +13,12 @@ from termdeck.core.checkpoint import CheckpointedTurn
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import (
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import (
     Ended,
     Printed,
     Prompted,
     Seen,
-    Session,
     Started,
     StateChanged,
     Typed,

@@ -16,7 +16,8 @@ from termdeck.core.timers import move_on_after
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.gauges import Account, Gauges
-from termdeck.deck.session import Closed, Printed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Printed
 from termdeck.deck.summaries import Summaries
 from termdeck.store.stints import stints_of
 from termdeck.turns.meter.bookkeeper import Bookkeeper

@@ -5,7 +5,8 @@ import time
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Forgotten, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Forgotten
 from termdeck.deck.snapshots import Snapshots
 from termdeck.store.conversation_history import note_switch
 from termdeck.store.quotes import Quotes, erase_quotes

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Ended, Printed, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Closed, Ended, Printed
 from termdeck.deck.turn_events import TurnEnded
 from termdeck.turns.transcripts.library import Library
 

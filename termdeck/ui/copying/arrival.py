@@ -2,7 +2,8 @@
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.events import Changed
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.ui.client import Client
 
 _ALL = range(1 << 60)

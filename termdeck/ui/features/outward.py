@@ -8,7 +8,7 @@ from termdeck.core.signal import SignalKind
 from termdeck.core.timers import Alarm
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Seen
+from termdeck.deck.session_events import Seen
 from termdeck.inbox.signals import Signals
 from termdeck.terminal import outer
 from termdeck.terminal.effects import ProgramReport

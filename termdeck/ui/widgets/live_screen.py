@@ -4,7 +4,8 @@ import asyncio
 from functools import lru_cache
 
 from termdeck.deck.onlookers import Onlookers
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.terminal.rows import Row, make_row
 from termdeck.ui.canvas import fitted
 from termdeck.ui.narrowed import narrowed

@@ -8,7 +8,7 @@ from termdeck.config.settings import load_settings
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.lifecycle import open_record
-from termdeck.deck.session import Printed
+from termdeck.deck.session_events import Printed
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.transcripts.index import Transcripts

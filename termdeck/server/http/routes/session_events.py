@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
-from termdeck.deck.session import Ended, Fed
+from termdeck.deck.session_events import Ended, Fed
 from termdeck.inbox.signals import GONE, Signals
 from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket

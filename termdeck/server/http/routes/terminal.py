@@ -6,7 +6,8 @@ from functools import partial
 from termdeck.commands.declaration import option
 from termdeck.core.errors import UsageError
 from termdeck.deck.onlookers import Onlookers
-from termdeck.deck.session import Ended, Fed, ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import Ended, Fed, ScreenChanged
 from termdeck.server.http.arguments import checked, json_object
 from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket

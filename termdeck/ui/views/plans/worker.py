@@ -5,7 +5,8 @@ from pathlib import Path
 
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
-from termdeck.deck.session import ScreenChanged, Session
+from termdeck.deck.session import Session
+from termdeck.deck.session_events import ScreenChanged
 from termdeck.deck.sizing import Sizing
 from termdeck.plans.folder import RunFolder
 from termdeck.terminal.events import Mouse
