@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from tests.harness.agents import install_fake
+from tests.harness.agents import await_request, install_fake
 from tests.harness.waiting import until
 from tests.workspace.changed_files import run
 from tests.workspace.checkouts import commit, git, repository
@@ -31,6 +31,16 @@ def refusal(action, *arguments, **options):
     with pytest.raises(TermdeckError) as raised:
         action(*arguments, **options)
     return str(raised.value)
+
+
+def test_a_worktree_stays_while_an_agent_from_a_shell_elsewhere_waits_in_it(termdeck):
+    repository(termdeck.folder)
+    program, tree, shell = install_fake(termdeck), worktree(termdeck, "job"), termdeck.new()
+    line = f"(cd {tree} && exec {program} --mode ask 'RUN: touch made')"
+    termdeck.call("send", session=shell, text=line, enter=True)
+    await_request(termdeck, shell)
+    assert "is waiting for you" in refusal(termdeck.call, "worktree remove", worktree=str(tree))
+    assert tree.exists()
 
 
 def test_a_worktree_gets_included_files_and_its_setup(termdeck):

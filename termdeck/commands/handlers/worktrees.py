@@ -175,6 +175,9 @@ async def idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
 
 async def sessions_in(context: Context, linked: LinkedWorktree) -> list[Session]:
     sessions = list(context.deck.sessions)
-    return await asyncio.to_thread(
-        lambda: [s for s in sessions if Path(s.record.cwd).resolve().is_relative_to(linked.path)]
-    )
+
+    def is_inside(session: Session) -> bool:
+        folders = session.record.cwd, session.folder
+        return any(Path(one).resolve().is_relative_to(linked.path) for one in folders)
+
+    return await asyncio.to_thread(lambda: list(filter(is_inside, sessions)))

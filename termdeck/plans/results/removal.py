@@ -36,7 +36,7 @@ async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
     """
     runs = deck.part(Runs)
     async with RunControl(deck, run).held_at_rest():
-        folders = {session.name: session.record.cwd for session in deck.sessions}
+        folders = [(one.name, cwd) for one in deck.sessions for cwd in (one.record.cwd, one.folder)]
         told = await blocking(_clear, deck.paths, run, lose, folders)
         await deck.store.run(delete_run, run.id)
         runs.forget(run)
@@ -44,9 +44,9 @@ async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
     return told
 
 
-def _clear(paths: Paths, run: Run, lose: str | None, sessions: dict[str, str]) -> list[str]:
+def _clear(paths: Paths, run: Run, lose: str | None, sessions: list[tuple[str, str]]) -> list[str]:
     trees, found = trees_folder(paths, run), unsaved_work_of(paths, run)
-    for name, cwd in sessions.items():
+    for name, cwd in sessions:
         if Path(cwd).resolve().is_relative_to(trees):
             raise TermdeckError(f"{name} is open in the run's worktree; `termdeck close` it first")
     for linked in found.worktrees:
