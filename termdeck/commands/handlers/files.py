@@ -92,7 +92,8 @@ async def file_send(
         raise UsageError("give --lines or --hunk, not both")
     record = context.deck.sessions.record(recipient)
     place = await asyncio.to_thread(chosen_place, context, **where)
-    quote = await asyncio.to_thread(_quote, place, path, record.cwd, lines, hunk)
+    folder = record.with_typed_agent().cwd
+    quote = await asyncio.to_thread(_quote, place, path, folder, lines, hunk)
     prompt = {"session": record.id, "text": quote + comment}
     return await run_command(Registry()["prompt"], context, prompt)
 
