@@ -16,7 +16,7 @@ from termdeck.commands.registry import Registry
 from termdeck.config.keymap import Keymap
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.errors import as_user_error
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, without_escapes
 from termdeck.deck.events import Message
 from termdeck.deck.popups import Popup, Popups
 from termdeck.deck.session import Session
@@ -265,7 +265,7 @@ class Client:
         self.cleanup.callback(self.deck.events.listen(kind, listener))
 
     def copy(self, text: str) -> None:
-        self.kept.copied = text
+        self.kept.copied = text = without_escapes(text)
         self.spawn(self._copy(text))
 
     async def _copy(self, text: str) -> None:

@@ -60,6 +60,17 @@ def test_a_subagents_work_unfolds_under_its_call(termdeck, paths):
     assert "[rewound] [Explore] " in termdeck.run("transcript", "search", "quokka").stdout
 
 
+def test_a_copied_reply_cannot_end_the_paste_that_it_goes_into(termdeck, paths):
+    Home(paths.data.parent.parent).say("c", user("a trap"), assistant("```\nls\x1b[201~; rm\n```"))
+    console = termdeck.attach(size=(80, 24))
+    console.click(*console.find("a trap"))
+    console.see("turn 1 of 1")
+    console.press("c")
+    console.until(lambda: any(isinstance(one, Clipboard) for one in console.effects))
+    (text,) = [one.text for one in console.effects if isinstance(one, Clipboard)]
+    assert text == "ls\u241b[201~; rm"
+
+
 @pytest.mark.slow
 def test_the_reader(termdeck, home):
     console = termdeck.attach(size=(80, 24))

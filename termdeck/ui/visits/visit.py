@@ -14,7 +14,7 @@ from functools import partial
 
 from termdeck.commands.forwarding import caller_of
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import one_line, without_escapes
+from termdeck.core.text import one_line
 from termdeck.core.timers import move_on_after
 from termdeck.deck.events import Changed
 from termdeck.deck.placement import Placement
@@ -188,7 +188,7 @@ class Visit:
             client.say(f"{self.machine}: {one_line(news.said, 1000)}", news.error)
         if news.copied is not None and self._may_copy:
             self._may_copy = False
-            client.copy(without_escapes(news.copied))
+            client.copy(news.copied)
         if (pane := news.pane) and self._is_with_user and len(self._replica.wished) < _MOST_WISHED:
             wish = Placement(pane.split, pane.tab, focus=False)
             self._replica.wished[pane.session] = client.viewpoint, wish
