@@ -39,7 +39,7 @@ from termdeck.deck.tiling import Rect
 from termdeck.keeper.link import Kept
 from termdeck.keeper.spawn import Spawn
 
-ID_PREFIX = "popup-"
+POPUP_PREFIX = "popup-"
 POPUP_LIMIT = 32
 _SHARE = 85
 _ROOMY = (82, 26)
@@ -203,7 +203,7 @@ class Popups:
                 f"{POPUP_LIMIT} popups and background commands are open, which is the limit; "
                 "show some with `popups` in the palette, and close them"
             )
-        popup = Popup(deck, ID_PREFIX + secrets.token_hex(4), purpose, folder)
+        popup = Popup(deck, POPUP_PREFIX + secrets.token_hex(4), purpose, folder)
         popup.restored.set()
         columns, lines = viewpoint.screen if viewpoint.area else DEFAULT_SIZE
         inside = purpose.place(Rect(0, 0, columns, lines - 1)).inside()  # Above the hint bar.
@@ -276,7 +276,7 @@ class Popups:
 
     async def _sweep(self) -> None:
         """Remove the output of the popups that a reboot has ended."""
-        left = self._deck.paths.sessions.glob(f"{ID_PREFIX}*")
+        left = self._deck.paths.sessions.glob(f"{POPUP_PREFIX}*")
         for id in await asyncio.to_thread(lambda: [folder.name for folder in left]):
             if id not in self._popups and id not in self._deck.sessions.records:
                 await self._deck.part(Snapshots).remove_folder(id)

@@ -13,7 +13,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
-from termdeck.deck.popups import ID_PREFIX, Popup, Popups
+from termdeck.deck.popups import POPUP_PREFIX, Popup, Popups
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Session, Stage
 from termdeck.deck.session_events import EndRecalled, Started
@@ -43,7 +43,7 @@ class Programs:
 
     def started(self, program: Kept) -> None:
         is_session = program.session in self._deck.sessions.records
-        if program.session.startswith(ID_PREFIX) and not is_session:
+        if program.session.startswith(POPUP_PREFIX) and not is_session:
             self._sessions[program.handle] = self._deck.part(Popups).attach(program)
             if program.exit_code is not None:
                 self.exited(program.handle, program.exit_code)

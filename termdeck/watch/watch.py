@@ -14,6 +14,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.output import Output
+from termdeck.deck.popups import POPUP_PREFIX
 from termdeck.deck.session import Session
 from termdeck.deck.session_events import Prompted
 from termdeck.deck.summaries import Summaries
@@ -68,10 +69,11 @@ class Watch:
         self._doubts = Doubts()
 
     def start(self, kept: bool) -> None:
-        if kept:
-            self._agent.suspect_agent()  # What would have told of one came before this watch.
-        else:
+        if not kept:
             self._memory.save()
+        elif self._session.id.startswith(POPUP_PREFIX):
+            # A popup becomes a session because of an agent, whose signs came before this watch.
+            self._agent.suspect_agent()
         self._tasks.append(self.program.deck.events.spawn(self._run(kept)))
 
     def end(self) -> None:
